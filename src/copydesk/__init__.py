@@ -1,0 +1,1 @@
+"""A chat bot that writes articles with a team."""

@@ -1,0 +1,1 @@
+"""The writing. Knows nothing of chat platforms."""

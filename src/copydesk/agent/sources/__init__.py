@@ -1,0 +1,1 @@
+"""Material to write from: files, pages, search and retrieval."""

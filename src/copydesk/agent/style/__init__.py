@@ -1,0 +1,1 @@
+"""How each person and channel likes to write."""

@@ -1,0 +1,77 @@
+"""What comes in from a platform, in the same shape for all of them.
+
+Events wait in the inbox as JSON, so these fields are part of the stored format.
+"""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+
+class Place(BaseModel, frozen=True):
+    """One conversation: a thread, or a Discord DM."""
+
+    platform: Literal["slack", "discord", "terminal"]
+    workspace: str  # Slack team, Discord server ("dm" in a DM), or "local"
+    channel: str  # for a Discord thread, its parent
+    thread: str
+    audience: Literal["public", "private", "direct"] = "public"
+
+    @property
+    def id(self) -> str:
+        """The LangGraph `thread_id`."""
+        match self.platform:
+            case "slack":
+                return f"slack:{self.workspace}:{self.channel}:{self.thread}"
+            case "discord":
+                return f"discord:{self.workspace}:{self.thread}"
+            case "terminal":
+                return f"terminal:{self.thread}"
+
+    @property
+    def channel_key(self) -> str:
+        """Whose house style, library and approvers apply here."""
+        return f"{self.platform}:{self.workspace}:channel:{self.channel}"
+
+    def person_key(self, person_id: str) -> str:
+        """Where a person's memory is kept. It never crosses a workspace."""
+        return f"{self.platform}:{self.workspace}:person:{person_id}"
+
+
+class Person(BaseModel, frozen=True):
+    id: str
+    name: str = ""
+    roles: tuple[str, ...] = ()  # ids of Discord roles or Slack user groups
+    is_admin: bool = False  # by the platform's own account
+    is_outsider: bool = False  # from another organisation, in a shared Slack channel
+    is_bot: bool = False
+
+
+class Attachment(BaseModel, frozen=True):
+    name: str
+    size: int
+    location: str  # whatever the adapter needs to download it
+
+
+class Event(BaseModel, frozen=True):
+    """Something a person did.
+
+    A click's `text` is the button's typed twin; a form's is what was typed into it.
+    """
+
+    key: str  # the identity of the message or click; twins, redeliveries and edits share it
+    kind: Literal["message", "edit", "click", "form"] = "message"
+    place: Place
+    sender: Person
+    text: str  # Markdown, without the bot's own mention; other people appear as @Name
+    sent_at: float  # by the platform's clock, in Unix seconds; for an edit, when it was edited
+    message_id: str = ""
+    to_bot: bool = False  # a mention, a DM, a click or a form
+    to_someone_else: bool = False  # opens with another person's mention, or replies to them
+    mentions: tuple[Person, ...] = ()  # people named in the text, other than the bot
+    attachments: tuple[Attachment, ...] = ()
+    gate: str = ""  # of the button that was clicked, or that opened the form
+
+    @property
+    def starts_thread(self) -> bool:
+        return self.message_id == self.place.thread
