@@ -30,6 +30,7 @@ class Message:
     file: File | None = None
     ping: str = ""  # the id of the only person this message may notify
     only_for: str = ""  # the id of the only person who may see it (text alone)
+    is_progress: bool = False  # it will be edited, and deleted when the work ends
 
 
 @dataclass(frozen=True)
