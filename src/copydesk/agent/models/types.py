@@ -1,7 +1,11 @@
 """What goes through the door to a model, and what can come back."""
 
+from collections.abc import AsyncGenerator
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
+
+JsonSchema = dict[str, Any]
+Message = dict[str, str]  # role and content
 
 Cause = Literal[
     "bad_key",
@@ -37,10 +41,11 @@ class Usage:
 class ModelError(Exception):
     """The model gave no usable reply, and trying again at once will not help."""
 
-    def __init__(self, cause: Cause, detail: str = "") -> None:
+    def __init__(self, cause: Cause, detail: str = "", *, said: str = "") -> None:
         super().__init__(f"{cause}: {detail}" if detail else cause)
         self.cause = cause
         self.detail = detail  # fit for a thread: short, with no key and nobody's text
+        self.said = said  # the server's own words, which may quote the prompt
 
 
 class Meter(Protocol):
@@ -58,3 +63,42 @@ class Meter(Protocol):
         """Raise to keep the request from being sent."""
 
     async def record(self, prompt: Prompt, usage: Usage) -> None: ...
+
+
+@dataclass(frozen=True)
+class Request:
+    """One try at a prompt, as a back end sends it."""
+
+    step: str
+    model: str
+    messages: list[Message]
+    temperature: float
+    max_tokens: int
+    schema: JsonSchema | None = None
+    penalize_repeats: bool = False
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Part of a streamed reply."""
+
+    text: str = ""
+    finish: Literal["done", "cut_off", "refused"] | None = None
+    usage: Usage | None = None
+
+
+class Setback(ModelError):
+    """A failure that another try may get past."""
+
+    def __init__(self, cause: Cause, detail: str, *, said: str = "", wait: float = 0) -> None:
+        super().__init__(cause, detail, said=said)
+        self.wait = wait  # the seconds that the server asked for
+
+
+class Backend(Protocol):
+    def model_for(self, prompt: Prompt) -> str: ...
+
+    def stream(self, request: Request) -> AsyncGenerator[Piece, None]:
+        """Send the request. Every failure is a ModelError, and retrying is left to the caller."""
+
+    async def close(self) -> None: ...
