@@ -1,0 +1,119 @@
+"""Cut text into passages, and rank passages against a query with BM25."""
+
+import unicodedata
+from collections.abc import Sequence
+from itertools import pairwise
+
+import regex
+import tantivy
+
+# Counted in UTF-8, one size fits both: about 150 English words, or 300 Chinese characters.
+PASSAGE_BYTES = 900
+BOUNDARIES = [  # the best first
+    r"\n(?=#{1,6} )",
+    r"\n\n",
+    r"[.!?][\"”’)]?\s|[。！？][”’）」]?",
+    r"\n",
+    r"[，；、]|\s",
+    "",
+]
+HEADINGS_ONLY = regex.compile(r"(#{1,6} .*+\s*+)+")
+
+UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー]+")
+# Tantivy's English stop words leave in the words that questions are made of.
+QUESTION_WORDS = """
+    what which who when where why how do does did has have had were can could should would
+    about from we our you your i s t 什么 为什 怎么 如何 哪些 多少 我们 是否
+"""
+
+
+def split_passages(text: str) -> list[str]:
+    from langchain_text_splitters import RecursiveCharacterTextSplitter
+
+    splitter = RecursiveCharacterTextSplitter(
+        BOUNDARIES,
+        is_separator_regex=True,
+        keep_separator="end",
+        chunk_size=PASSAGE_BYTES,
+        chunk_overlap=0,
+        length_function=_size,
+    )
+    passages: list[str] = []
+    for piece in splitter.split_text(text):
+        if passages and _is_stranded_heading(passages[-1]):
+            passages[-1] += f"\n\n{piece}"
+        else:
+            passages.append(piece)
+    return passages
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def _is_stranded_heading(passage: str) -> bool:
+    return _size(passage) < PASSAGE_BYTES / 3 and HEADINGS_ONLY.fullmatch(passage) is not None
+
+
+class Index:
+    """An index in memory. It never changes, so several threads can search it at once."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        fields = tantivy.SchemaBuilder()
+        fields.add_text_field("text", tokenizer_name="words", index_option="freq")
+        fields.add_integer_field("position", stored=True)
+        self._schema = fields.build()
+        index = tantivy.Index(self._schema)
+        index.register_tokenizer("words", _analyzer())
+        writer = index.writer(num_threads=1)  # one thread keeps ties in the order of the texts
+        for position, text in enumerate(texts):
+            writer.add_document(
+                tantivy.Document(text=_spaced(text, singles=True), position=position)
+            )
+        writer.commit()
+        writer.wait_merging_threads()
+        index.reload()
+        self._searcher = index.searcher()
+
+    def search(self, query: str, limit: int) -> list[int]:
+        """The positions of the texts that share a word with the query, best first."""
+        terms = dict.fromkeys(_analyzer().analyze(_spaced(query, singles=False)))
+        limit = min(limit, self._searcher.num_docs)
+        if not terms or limit < 1:
+            return []
+        any_term = tantivy.Query.boolean_query(
+            [
+                (tantivy.Occur.Should, tantivy.Query.term_query(self._schema, "text", term, "freq"))
+                for term in terms
+            ]
+        )
+        hits = self._searcher.search(any_term, limit, count=False).hits
+        return [self._searcher.doc(address)["position"][0] for _, address in hits]
+
+
+def _analyzer() -> tantivy.TextAnalyzer:
+    return (
+        tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
+        .filter(tantivy.Filter.lowercase())
+        .filter(tantivy.Filter.ascii_fold())
+        .filter(tantivy.Filter.stopword("english"))
+        .filter(tantivy.Filter.custom_stopword(QUESTION_WORDS.split()))
+        .filter(tantivy.Filter.stemmer("english"))
+        .build()
+    )
+
+
+def _spaced(text: str, *, singles: bool) -> str:
+    """Write Chinese as overlapping pairs of characters, which stand in for its words.
+
+    Texts also get their single characters, for a query word that is only one character long.
+    """
+
+    def pairs(run: regex.Match[str]) -> str:
+        words = [first + second for first, second in pairwise(run[0])]
+        if singles or not words:
+            words.extend(run[0])
+        return f" {' '.join(words)} "
+
+    storable = text.encode(errors="replace").decode()  # Tantivy refuses half an emoji
+    return UNSPACED.sub(pairs, unicodedata.normalize("NFKC", storable))
