@@ -114,6 +114,11 @@ def test_html_keeps_its_structure_but_not_its_menus():
     )
 
 
+def test_a_numbered_list_keeps_its_numbers():
+    page = "<ol start=9><li>nine</li><li>ten<ol><li>inner</li></ol></li></ol>"
+    assert text_of("a.html", page) == "9. nine\n10. ten\n    1. inner"
+
+
 def test_docx_becomes_the_markdown_one_would_type():
     document = docx.Document()
     document.styles.add_style("Code", WD_STYLE_TYPE.PARAGRAPH)

@@ -25,6 +25,8 @@ p[style-name='List Number 3'] => ul|ol > li > ul|ol > li > ol > li:fresh
 p[style-name^='Code'] => pre:separator('\\n')
 p[style-name='Source Code'] => pre:separator('\\n')
 p[style-name='HTML Preformatted'] => pre:separator('\\n')
+p[style-name='Preformatted Text'] => pre:separator('\\n')
+r[style-name='Source Text'] => code
 r[style-name^='Code'] => code
 r[style-name='Inline Code'] => code
 r[style-name='HTML Code'] => code

@@ -1,6 +1,7 @@
 """HTML as Markdown."""
 
 import re
+import textwrap
 
 from bs4 import BeautifulSoup, Tag
 from markdown_it import MarkdownIt
@@ -41,7 +42,12 @@ def asks_to_sign_in(page: BeautifulSoup) -> bool:
 
 
 def to_markdown(element: Tag) -> str:
-    converter = _Converter(heading_style=ATX, bullets="-", table_infer_header=True, strip=["img"])
+    for numbered in element.select("ol"):
+        start = str(numbered.get("start"))
+        items = numbered.find_all("li", recursive=False)
+        for number, item in enumerate(items, int(start) if re.fullmatch(r"\d{1,9}", start) else 1):
+            item["marker"] = f"{number}. "
+    converter = _Converter(heading_style=ATX, table_infer_header=True, strip=["img"])
     try:
         return converter.convert_soup(element).strip()
     except RecursionError as error:
@@ -60,6 +66,12 @@ class _Converter(MarkdownConverter):
         if "_inline" in parent_tags:  # a table cell or a heading
             return f" {text.strip()} "
         return "\n\n" + BLOCK_MARKUP.sub(r"\\", text.strip()) + "\n\n"
+
+    def convert_li(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        # The library counts earlier siblings for each item, which is quadratic in a long list.
+        marker = str(el.get("marker", "- "))
+        body = textwrap.indent(text.strip(), " " * len(marker)).lstrip()
+        return f"{marker}{body}\n" if body else ""
 
 
 def _reads_as_markup(text: str) -> bool:
