@@ -11,7 +11,7 @@ _MARKUP = regex.compile(
     | \[ (?! [^\[\]\\\n]*+ \] (?![(\[:]) )      # so are [1] and [TK: a gap]
     | \] (?=[(\[])
     | (?<=^[ \t]*(?:[-+][ \t]+)?) \[ (?=[ xX]\])  # a task
-    | < (?=\S)                                  # a tag, an autolink or a mention
+    | < (?!\s)                                  # a tag, an autolink or a mention
     | & (?=\#?\w+;)                             # an entity
     | (?<=^[ \t]*) (?: > | \#(?=\#*(?:\s|$)) | [-+](?=\s|$) | -(?=\#) | [-=:](?=[-=: \t]*$) )
     | (?<=^[ \t]*\d{1,9}) [.)] (?=\s|$)         # a numbered item
