@@ -126,6 +126,9 @@ class SlackChat(Chat):
     def person_id(self, person):
         return self.workspace.user(person)["id"]
 
+    def role_id(self, role):
+        return f"S0{role.upper()}"
+
     @property
     def ack_latencies(self):
         return self.sockets.ack_latencies
@@ -133,11 +136,11 @@ class SlackChat(Chat):
     # Set-up and faults
 
     def add_person(self, name, *, outsider=False, bot=False, roles=()):
-        """`roles` are the ids of user groups."""
+        """Roles are user groups, and go by name: see `role_id`."""
         user = self.workspace.user(name)
         user.update(team_id="T0OTHER" if outsider else TEAM, is_bot=bot)
         for role in roles:
-            self.workspace.groups.setdefault(role, []).append(user["id"])
+            self.workspace.groups.setdefault(self.role_id(role), []).append(user["id"])
 
     def fail(self, kind, *, times=1, on=None):
         """Fail the next "send", "edit", "upload" or "history", any of them, or a named method."""

@@ -22,7 +22,7 @@ CALLS_PER_MINUTE = {
 
 _TOKEN = re.compile(r"<(?:@([UW][A-Z0-9]+)|!(here|channel|everyone|group|subteam\^\w+))[|>]")
 _BARE = re.compile(r"(?<![A-Za-z0-9])@([A-Za-z0-9][A-Za-z0-9-]*)")
-_URL = re.compile(r"https?://[\w./@-]+")
+_URL = re.compile(r"https?://[\w./@:-]+")
 
 
 class SlackError(Exception):

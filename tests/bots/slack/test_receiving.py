@@ -152,7 +152,7 @@ async def test_either_twin_is_completed_with_the_audience(chat, slack, desk, aud
 
 
 async def test_people_are_completed(chat, slack, desk, thread, place):
-    chat.add_person("李雷", roles=["S0EDITORS"])
+    chat.add_person("李雷", roles=["editors"])
     chat.add_person("Eve", outsider=True)
     chat.workspace.user("Eve")["is_admin"] = True  # of her own workspace
     await chat.reply(thread, "Root", "@李雷 ask @Eve")
@@ -162,7 +162,7 @@ async def test_people_are_completed(chat, slack, desk, thread, place):
     assert event.to_someone_else
     assert event.sender == Person(id=chat.person_id("Root"), name="Root", is_admin=True)
     assert event.mentions == (
-        Person(id=chat.person_id("李雷"), name="李雷", roles=("S0EDITORS",)),
+        Person(id=chat.person_id("李雷"), name="李雷", roles=(chat.role_id("editors"),)),
         Person(id=chat.person_id("Eve"), name="Eve", is_outsider=True),
     )
     chat.api.calls.clear()
@@ -261,6 +261,13 @@ async def test_a_second_connection_is_warned_about(start, slack, caplog):
     await start()
 
     assert "among 2 connections" in caplog.text
+
+
+async def test_bolt_leaves_the_level_of_our_logs_alone(start, caplog):
+    caplog.set_level(logging.INFO, logger="copydesk")
+    await start()
+
+    assert logging.getLogger("copydesk").level == logging.INFO
 
 
 async def test_debug_logs_hold_no_text_or_token(chat, start, desk, caplog):

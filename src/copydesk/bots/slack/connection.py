@@ -87,7 +87,7 @@ def _bolt_app(web: Web, me: incoming.Identity, listener: Listener) -> AsyncApp:
         await ack()
 
     app = AsyncApp(
-        name="copydesk",
+        name=sdk_log.name,  # Bolt resets the level of the logger that has this name
         client=AsyncWebClient(base_url=web.base_url, timeout=TIMEOUT, logger=sdk_log),
         authorize=authorize,
         logger=sdk_log,

@@ -2,6 +2,8 @@
 
 from xml.sax.saxutils import escape
 
+from markdown_it import MarkdownIt
+
 from copydesk.bots.desk import splitting
 from copydesk.bots.desk.platform import Button, Message
 from copydesk.bots.slack.pings import MARKDOWN, disarm, disarm_plain
@@ -12,6 +14,7 @@ MAX_BLOCKS = 45  # of 50, which leaves room for a ping and buttons
 MAX_TABLE_ROWS = 100
 MAX_FALLBACK = 150
 
+_BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 _SET_APART = {"heading_open", "table_open", "hr", "fence"}
 _STYLES = {"approve": {"style": "primary"}, "stop": {"style": "danger"}}
 
@@ -39,14 +42,12 @@ def render(message: Message) -> Json:
 
 def _fits(markdown: str) -> bool:
     # Slack does not say how it counts characters. UTF-16 units are the safe guess.
-    if len(markdown) > MAX_CHARACTERS:
-        return False
-    markdown = disarm(markdown)
-    if len(markdown.encode("utf-16-le")) > 2 * MAX_CHARACTERS:
+    # Disarming code too overstates the length a little, and saves parsing each attempt in full.
+    if len(disarm_plain(markdown).encode("utf-16-le")) > 2 * MAX_CHARACTERS:
         return False
     # Slack expands the text into several blocks, by rules that it does not publish. At worst,
     # each top-level element is one, and a nested heading, say, cuts its parent in two.
-    tokens = MARKDOWN.parse(markdown)
+    tokens = _BLOCKS.parse(markdown)
     top_level = sum(token.level == 0 and token.nesting >= 0 for token in tokens)
     nested = sum(token.level > 0 and token.type in _SET_APART for token in tokens)
     rows = sum(token.type == "tr_open" for token in tokens)

@@ -36,7 +36,7 @@ def disarm(markdown: str) -> str:
 
 def disarm_plain(text: str) -> str:
     """The same for text that is not Markdown, and so has no code to spare."""
-    return _POSSIBLE.sub(rf"\g<0>{_GAP}", text)
+    return _POSSIBLE.sub(rf"\g<0>{_GAP}", _CERTAIN.sub(rf"\g<0>{_GAP}", text))
 
 
 def _places_in_code(markdown: str) -> set[int]:
