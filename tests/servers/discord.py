@@ -55,7 +55,7 @@ class DiscordChat(Chat):
         return self
 
     async def __aexit__(self, *_):
-        await self._runner.cleanup()
+        await self.stop_serving()
         self._restore_urls()
 
     @property
@@ -178,6 +178,10 @@ class DiscordChat(Chat):
     async def disconnect(self, *, resumable=True, code=4000):
         """Drop the socket. A bot that resumes is sent what it missed."""
         await self.gateway.disconnect(resumable=resumable, code=code)
+
+    async def stop_serving(self):
+        if self._runner.sites:
+            await self._runner.cleanup()
 
     def delete_thread(self, thread):
         """For a thread that is not open yet, delete the message that it would start from."""

@@ -7,10 +7,10 @@ import discord
 from copydesk.bots.desk.events import Attachment, Event, Place
 from copydesk.bots.desk.platform import Finding, Listener, Message, PlatformError, Receipt, Refused
 from copydesk.bots.discord import checks, incoming, outgoing, threads
-from copydesk.bots.discord.client import calling, new_client, own_id
+from copydesk.bots.discord.client import calling, log_in, new_client, own_id
 from copydesk.bots.discord.gateway import Gateway
 from copydesk.bots.discord.markdown import split
-from copydesk.bots.discord.rooms import room_of_place
+from copydesk.bots.discord.rooms import can_see, room_of_place
 
 SEEN = "👀"
 
@@ -32,7 +32,7 @@ class Discord:
     async def open(self) -> None:
         try:
             async with calling(self._client):
-                await self._client.login(self._token)
+                await log_in(self._client, self._token)
         except PlatformError:
             await self._client.close()
             self._client = new_client()
@@ -60,8 +60,7 @@ class Discord:
         messages: list[discord.Message] = []
         async with calling(self._client, patience=4):
             room = await room_of_place(self._client, place)
-            is_new = discord.utils.snowflake_time(thread_id) > after
-            if room and is_new and (first := await threads.starter(room, thread_id)):
+            if room and thread_id > after.id and (first := await threads.starter(room, thread_id)):
                 messages.append(first)
             if room is None or room.thread or place.thread in self._opened:
                 pages = self._channel(place).history(limit=None, after=after, oldest_first=True)
@@ -131,15 +130,7 @@ class Discord:
     async def can_see(self, place: Place, person_id: str) -> bool:
         with suppress(Refused):  # the channel is gone, or hidden from the bot itself
             async with calling(self._client):
-                if room := await room_of_place(self._client, place):
-                    # A private thread that was deleted no longer says who was in it.
-                    is_narrower = room.place(int(place.thread)).audience != place.audience
-                    if room.thread is None and is_narrower:
-                        return False
-                    return await room.admits(int(person_id))
-                dm = await self._client.fetch_channel(int(place.thread))
-                people = dm.recipients if isinstance(dm, discord.DMChannel) else []
-                return any(str(person.id) == person_id for person in people)
+                return await can_see(self._client, place, int(person_id))
         return False
 
     def _channel(self, place: Place) -> discord.PartialMessageable:

@@ -3,7 +3,7 @@
 import discord
 
 from copydesk.bots.desk.platform import Finding, PlatformError
-from copydesk.bots.discord.client import INTENT_OFF, calling, new_client, reads_messages
+from copydesk.bots.discord.client import INTENT_OFF, calling, log_in, new_client, reads_messages
 from copydesk.bots.discord.setup import invite_link
 
 CLICKS_GO_ELSEWHERE = (
@@ -16,7 +16,7 @@ async def check(token: str) -> list[Finding]:
     async with new_client() as client:
         try:
             async with calling(client):
-                await client.login(token)
+                await log_in(client, token)
                 servers = [server async for server in client.fetch_guilds(limit=1)]
         except PlatformError as error:
             return [Finding("Discord token", str(error))]

@@ -32,6 +32,12 @@ def new_client() -> discord.Client:
     )
 
 
+async def log_in(client: discord.Client, token: str) -> None:
+    if not token.strip().isprintable():  # it could not even be sent
+        raise Refused(WRONG_TOKEN)
+    await client.login(token)
+
+
 def own_id(client: discord.Client) -> int:
     assert client.user, "the client has not logged in"
     return client.user.id

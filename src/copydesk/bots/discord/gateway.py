@@ -92,7 +92,8 @@ class Gateway:
         # Link previews, pins and new threads are updates too.
         if message.edited_at is None or not incoming.is_input(message, own_id(self._client)):
             return
-        if message.content == before.content if before else message.edited_at < self._started:
+        is_new = message.content != before.content if before else message.edited_at > self._started
+        if not is_new:
             return
         async with self._in_order(message.channel.id):
             event = await self._translate(message)

@@ -14,7 +14,7 @@ GRID_COLUMNS = 56  # a wider code block wraps in a thread's side panel
 RULE = "─" * 20
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-CODE_OR_IMAGE = re.compile(r"(`+[^`]*`+)|!\[([^\[\]]*)\]\(([^()\s]+)[^()]*\)")
+CODE_OR_IMAGE = re.compile(r"(`+[^`]*`+)|!\[([^\[\]]*)\]\(((?:[^()\s]|\([^()\s]*\))++)[^()]*\)")
 TASK = re.compile(r"^([ >]*[-*+] )\[([ xX])\] ")
 
 Row = list[SyntaxTreeNode]
@@ -51,7 +51,7 @@ def _rewrite(block: SyntaxTreeNode, source: list[str]) -> list[str] | None:
             return [_without_images(TASK.sub(_tick, line)) for line in source]
         case "table":
             # The second line shows the quote or list that the table is in, without a bullet.
-            margin = source[1][: len(source[1]) - len(source[1].lstrip(" >"))]
+            margin = source[1].removesuffix(source[1].lstrip(" >"))
             return [margin + line for line in _table(block)]
         case _ if block.level > 0:
             return None

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import time
-from datetime import UTC, datetime
 from typing import Any
 
 import discord
@@ -50,9 +49,11 @@ async def find(
     return None
 
 
-def after(seconds: float) -> datetime:
-    """A Unix time as a bound for `history`, which knows nothing before Discord's epoch."""
-    return datetime.fromtimestamp(max(seconds, discord.utils.DISCORD_EPOCH / 1000), UTC)
+def after(seconds: float) -> discord.Object:
+    """The last id that Discord could have given out by a Unix time."""
+    # `time_snowflake` truncates a float, and so can fall a millisecond short.
+    milliseconds = round(seconds * 10**6) // 1000 - discord.utils.DISCORD_EPOCH
+    return discord.Object(((max(milliseconds, 0) + 1) << 22) - 1)
 
 
 def _body(message: Message) -> dict[str, Any]:

@@ -32,14 +32,18 @@ class Room:
     def is_private_thread(self) -> bool:
         return self.thread is not None and self.thread.is_private()
 
+    @property
+    def is_public(self) -> bool:
+        everyone = self.parent.permissions_for(self.guild.default_role)
+        return everyone.view_channel and not self.is_private_thread
+
     def place(self, thread_id: int) -> Place:
-        is_open = self.parent.permissions_for(self.guild.default_role).view_channel
         return Place(
             platform="discord",
             workspace=str(self.guild.id),
             channel=str(self.parent.id),
             thread=str(thread_id),
-            audience="public" if is_open and not self.is_private_thread else "private",
+            audience="public" if self.is_public else "private",
         )
 
     async def member(self, user_id: int) -> discord.Member | None:
@@ -108,6 +112,16 @@ async def room_of_place(client: discord.Client, place: Place) -> Room | None:
         thread = await _channel(room.guild, int(place.thread))
         room.thread = thread if isinstance(thread, discord.Thread) else None
     return room
+
+
+async def can_see(client: discord.Client, place: Place, user_id: int) -> bool:
+    room = await room_of_place(client, place)
+    if room is None:
+        dm = await client.fetch_channel(int(place.thread))
+        return isinstance(dm, discord.DMChannel) and any(u.id == user_id for u in dm.recipients)
+    if room.thread is None and place.audience == "private" and room.is_public:
+        return False  # a private thread, now deleted: nothing says who was in it
+    return await room.admits(user_id)
 
 
 async def _parent(client: discord.Client, guild_id: int, channel_id: int) -> Parent:
