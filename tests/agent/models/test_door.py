@@ -12,6 +12,7 @@ from tests.servers.chat import until
 from tests.servers.model import CutOff, Dropped, Hang, Says, Status
 
 JSON = json.dumps(REVIEW)
+LONG = "The second sentence is long enough to be known again."
 LOOP = "Tea is a drink that people drink. " * 12
 
 
@@ -103,6 +104,8 @@ async def test_a_model_that_reasons_gets_room_for_it_from_then_on(connect, serve
         ("One. Two. Thr", "Two. Three.", "One. Two. Three."),
         ("One. Two. Thr", "One. Two. Three.", "One. Two. Three."),
         ("One. Two. Six. Fo", "One. Two. Three. Four.", "One. Two. Three. Four."),
+        (f"One. {LONG} Thr", f"Here is the rest:\n\n{LONG} Three.", f"One. {LONG} Three."),
+        ("Yes. No", "No, or else. Yes.", "Yes. No, or else. Yes."),
         ("One. Tw", "## Two", "One.\n\n## Two"),
         ("1. One\n2. Tw", "2. Two", "1. One\n2. Two"),
         ("第一句。第二", "第二句。", "第一句。第二句。"),

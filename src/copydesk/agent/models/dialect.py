@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from copydesk.agent.models.schemas import without_bounds
+from copydesk.agent.models.schemas import without_bounds, without_long_bounds
 from copydesk.agent.models.types import JsonSchema, Request
 
 _OPTIONAL = ("temperature", "frequency_penalty", "stream_options")
@@ -29,7 +29,7 @@ class Dialect:
         wanted = {
             self.cap_name: min(request.max_tokens, self.largest_cap or request.max_tokens),
             "temperature": request.temperature,
-            "frequency_penalty": 0.5 if request.penalize_repeats else None,
+            "frequency_penalty": request.frequency_penalty,
             "stream_options": {"include_usage": True},
             "response_format": request.schema and self._response_format(request.schema),
         }
@@ -59,8 +59,7 @@ class Dialect:
             return None
         if self.format == "any JSON":
             return {"type": "json_object"}
-        if self.format == "schema without bounds":
-            schema = without_bounds(schema)
+        schema = without_long_bounds(schema) if self.format == "schema" else without_bounds(schema)
         return {
             "type": "json_schema",
             "json_schema": {"name": "reply", "strict": True, "schema": schema},

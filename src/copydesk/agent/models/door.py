@@ -29,6 +29,7 @@ TRIES = 3
 FIRST_BACK_OFF_SECONDS = 1.0
 LONGEST_WAIT_SECONDS = 60
 THINKING_TOKENS = 4096  # added to the cap of a model whose reasoning has used one up
+LOOP_PENALTY = 0.5
 SHORTEST_REPLY_TOKENS = 128
 MESSAGE_TOKENS = 8  # what a chat template puts around a message
 
@@ -103,7 +104,7 @@ class Models:
             temperature=prompt.temperature,
             max_tokens=min(cap, room),
             schema=task.schema,
-            penalize_repeats=task.looped,
+            frequency_penalty=LOOP_PENALTY if task.looped else None,
         )
 
     async def _send(self, prompt: Prompt, request: Request) -> Reply:
@@ -137,7 +138,7 @@ class Models:
             raise ModelError("refusal", "the model or its content filter declined")
         cut_off = "cut_off" in finishes
         # A reply that is cut off with so little to show has spent its tokens on reasoning.
-        if cut_off and estimate_tokens(text) < request.max_tokens / 2:
+        if cut_off and estimate_tokens(text) < request.max_tokens / 3:
             self._thinkers.add(request.model)
         return Reply(text, cut_off)
 

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import AsyncGenerator
-from typing import Literal
 
 import openai
 from langchain_core.messages import AIMessageChunk
@@ -11,23 +10,9 @@ from pydantic import SecretStr
 
 from copydesk.agent.models.dialect import Dialect
 from copydesk.agent.models.failures import diagnose
-from copydesk.agent.models.types import Piece, Prompt, Request, Setback, Usage
+from copydesk.agent.models.types import FINISHES, Piece, Prompt, Request, Setback, Usage
 
 log = logging.getLogger(__name__)
-
-# Any other reason, such as "error" or "abort", leaves the reply unfinished.
-_FINISHES: dict[str, Literal["done", "cut_off", "refused"]] = {
-    "stop": "done",
-    "eos": "done",
-    "eos_token": "done",
-    "end_turn": "done",
-    "stop_sequence": "done",
-    "length": "cut_off",
-    "max_tokens": "cut_off",
-    "model_length": "cut_off",
-    "content_filter": "refused",
-    "refusal": "refused",
-}
 
 
 class Hosted:
@@ -114,5 +99,5 @@ def _piece(chunk: AIMessageChunk, model: str) -> Piece:
     usage = None
     if counts and counts["total_tokens"]:
         usage = Usage(model, counts["input_tokens"], counts["output_tokens"])
-    finish = "refused" if refused else _FINISHES.get(about.get("finish_reason", ""))
+    finish = "refused" if refused else FINISHES.get(about.get("finish_reason", ""))
     return Piece(str(chunk.text), finish, usage)

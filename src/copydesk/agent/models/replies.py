@@ -47,8 +47,11 @@ def join(written: str, more: str) -> str:
     more = more.lstrip()
     starts = _starts(written)[:-1]
     for start in starts:
-        if more.startswith(written[start:].rstrip()):
-            return written[:start] + more
+        ending = written[start:].rstrip()
+        # A long ending is no coincidence, even after a remark such as "Here is the rest:".
+        at = more.find(ending, 0, len(ending) + (100 if len(ending) > 40 else 0))
+        if at >= 0:
+            return written[:start] + more[at:]
     if len(starts) > 2 and more.startswith(written[: starts[2]]):
         return more
     if written and "\n" not in written[len(written.rstrip()) :] and _BLOCK_START.match(more):

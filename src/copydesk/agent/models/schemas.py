@@ -30,6 +30,12 @@ def without_bounds(schema: JsonSchema) -> JsonSchema:
     return _keep(schema, _SHAPE)
 
 
+def without_long_bounds(schema: JsonSchema) -> JsonSchema:
+    """Ollama unrolls a length into grammar rules, and crashes on 2,000 of them."""
+    kept = {key: value for key, value in schema.items() if key != "maxLength" or value <= 1500}
+    return _map_children(kept, without_long_bounds)
+
+
 def describe(model: type[BaseModel]) -> str:
     """List the fields. Many servers only enforce a schema, and never show it to the model."""
     return "\n".join(["Reply with one JSON object with these keys:", *_lines(_inlined(model))])

@@ -75,7 +75,24 @@ class Request:
     temperature: float
     max_tokens: int
     schema: JsonSchema | None = None
-    penalize_repeats: bool = False
+    frequency_penalty: float | None = None
+
+
+Finish = Literal["done", "cut_off", "refused"]
+
+# By finish reason. Any other, such as "error" or "abort", leaves the reply unfinished.
+FINISHES: dict[str, Finish] = {
+    "stop": "done",
+    "eos": "done",
+    "eos_token": "done",
+    "end_turn": "done",
+    "stop_sequence": "done",
+    "length": "cut_off",
+    "max_tokens": "cut_off",
+    "model_length": "cut_off",
+    "content_filter": "refused",
+    "refusal": "refused",
+}
 
 
 @dataclass(frozen=True)
@@ -83,7 +100,7 @@ class Piece:
     """Part of a streamed reply."""
 
     text: str = ""
-    finish: Literal["done", "cut_off", "refused"] | None = None
+    finish: Finish | None = None
     usage: Usage | None = None
 
 
