@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+import regex
 from langgraph.store.base import BaseStore
 
 from copydesk.agent.prompts import data
@@ -156,7 +157,7 @@ def _for_writer(text: str, reading: Reading) -> str:
         return "; ".join(one.text for one in reading.statements if one.text not in habits)
     for habit in habits:
         text = text.replace(habit, "")
-    return text.strip(" ,.;，。；").removeprefix("and ").removesuffix(" and")
+    return regex.sub(r"^(?:[\s,.;，。；]|and\b)+|(?:[\s,;，；]|\band)+[.。]?$", "", text)
 
 
 def _bullets(lines: Iterable[str]) -> str:

@@ -185,8 +185,9 @@ def _cut(text: str, hit: _Hit, keep: Sequence[str]) -> _Edit:
     if len(spans) > 1 and not block[0].startswith(("#", "|")):
         start, end = next(span for span in spans if span[1] > hit.start)
         touches_kept = any(a < end and start < b for a, b in _kept_spans(text, keep))
-        splits_markup = prose.count("**", start, end) % 2 or "\n" in text[start:end].strip()
-        if start <= hit.start and not touches_kept and not splits_markup:
+        splits_bold = prose.count("**", start, end) % 2
+        holds_code_block = prose.count("\n", start, end) < text.count("\n", start, end)
+        if start <= hit.start and not (touches_kept or splits_bold or holds_code_block):
             return _Edit(len(text[:start].rstrip()) if end == block.end() else start, end)
     if _OPENS_SENTENCE.match(prose, hit.start) and text[hit.start].isupper():
         following = regex.compile(r",? +(\p{Ll})").match(_hide(text, keep), hit.end)

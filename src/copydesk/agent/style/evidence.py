@@ -25,6 +25,10 @@ _NOT_VOICE = regex.compile(
     r"|[\"“「][^\"”」]{5,}[\"”」]"
     r"|(?<=[\w,] )(?!I\b|English|British|American|Chinese|Oxford|Markdown)\p{Lu}"
 )
+_LIMIT = regex.compile(
+    r"(?i)\b(?:(?:in|on|for) (?!future|all|any|our|my|me\b)\w|unless|except|when|if|only)"
+    r"|除非|除了|[里中时]"
+)
 _COPIED_RUN = 5  # words in a row, or pairs of Chinese characters
 # Rules can clash without sharing a word: "be formal", "keep it casual".
 _TOPICS = (
@@ -47,6 +51,8 @@ def is_quote(quote: str, text: str) -> bool:
 def says_the_same(rule: str, evidence: str) -> bool:
     """Whether a model's wording of a rule keeps to the words and the sense of its evidence."""
     words, known = keywords(rule), keywords(evidence)
+    if read(rule).complete and _LIMIT.search(evidence):
+        return False  # code would enforce everywhere what was meant for some places
     return (
         len(words & known) > len(words) / 2
         and bool(NEGATION.search(rule)) == bool(NEGATION.search(evidence))

@@ -3,13 +3,14 @@
 import logging
 from collections.abc import Sequence
 
+import regex
 from langgraph.store.base import BaseStore
 
 from copydesk.agent.models.door import Models
 from copydesk.agent.models.types import ModelError
 from copydesk.agent.style import evidence, proposals, wishes
 from copydesk.agent.style.proposals import MAX_RULE_CHARS
-from copydesk.agent.style.reading import read, read_rule
+from copydesk.agent.style.reading import read, read_rule, sentences
 from copydesk.agent.style.rulebook import Lesson, drop, recall, save
 from copydesk.agent.style.words import keywords
 from copydesk.memory.preferences import MAX_RULES, Origin, Preferences, Rule
@@ -29,6 +30,7 @@ __all__ = [
 
 MAX_GUIDE_CHARS = 100_000
 MAX_SAMPLES = 10
+_FEWEST_SENTENCES = 4  # to take an average of
 
 log = logging.getLogger(__name__)
 
@@ -107,8 +109,9 @@ async def learn_voice(
     samples = [sample.strip() for sample in samples if sample.strip()][:MAX_SAMPLES]
     if not samples or await preferences.has_learned(origin["event"], "voice"):
         return await recall(preferences, origin, "voice")
+    text = "\n".join(samples)
     proposed = map(_one_line, await proposals.traits(models, samples))
-    traits = [trait for trait in proposed if evidence.is_trait(trait, "\n".join(samples))]
+    traits = [trait for trait in proposed if evidence.is_trait(trait, text)] or _measured(text)
     if not traits:
         return Lesson()
     earlier = [rule for rule in await preferences.rules() if rule["source"] == "voice"]
@@ -127,10 +130,12 @@ async def learn_guide(
         return await recall(preferences, origin, "guide")
     texts: list[str] = []
     for window in proposals.windows(models, guide):
-        for found in await proposals.guide_rules(models, window):
-            text = _wording(found.rule, found.quote, context=found.quote)
-            if evidence.is_quote(found.quote, window) and evidence.is_house_rule(text):
-                texts.append(text)
+        grounded = [
+            _wording(found.rule, found.quote, context=found.quote)
+            for found in await proposals.guide_rules(models, window)
+            if evidence.is_quote(found.quote, window)
+        ]
+        texts += list(filter(evidence.is_house_rule, grounded)) or _plain_checks(window)
         if len(set(texts)) > MAX_RULES:
             break
     return await save(preferences, texts, origin, "guide")
@@ -161,8 +166,29 @@ async def _consult(
                 additions.setdefault(clause, _wording(change.rule, clause, context=own_words))
             elif change.action == "remove":
                 named = (rule for rule in related if rule["number"] == change.number)
-                removals += [rule for rule in named if _may_clash(clause, rule)]
+                removals += [
+                    rule
+                    for rule in named
+                    if wishes.takes_back(clause, rule["text"]) and _may_clash(clause, rule)
+                ]
     return [text for text in additions.values() if keywords(text)], removals
+
+
+def _plain_checks(guide: str) -> list[str]:
+    """What code can read in a guide, where the model has found nothing."""
+    short = (text for text in wishes.rules_in(guide) if len(text) <= MAX_RULE_CHARS)
+    return list(filter(evidence.is_house_rule, short))
+
+
+def _measured(samples: str) -> list[str]:
+    """What code can say of a voice, where the model has said nothing of use."""
+    count = len(sentences(samples))
+    if count < _FEWEST_SENTENCES:
+        return []
+    words, characters = len(samples.split()), len(regex.findall(r"\p{Han}", samples))
+    if characters > words:
+        return [f"句子平均约{round(characters / count)}字。"]
+    return [f"Sentences average about {round(words / count)} words."]
 
 
 def _wording(proposed: str, quote: str, *, context: str) -> str:

@@ -20,16 +20,24 @@ THIS_TIME = (
     r"(?:(?<!from )here|this time|for now|(?:just )?this once"
     rf"|(?:in|for) (?:this|the) (?:one|{_PIECES})|这次|本次|这篇(?:文章)?[里中]?|本文|这里)"
 )
-_POLITE = r"(?:please|pls|also|just|oh|ok|actually|and|but|so|remember(?: to| that)?|请|记住|记得)"
+CAN_YOU = r"(?:can|could|would) you"
+_POLITE = (
+    rf"(?:{CAN_YOU}|please|pls|also|just|oh|ok|actually|and|but|so|remember(?: to| that)?"
+    r"|请|记住|记得)"
+)
 _LEAD = (
-    rf"(?:(?:{FROM_NOW_ON}|{THIS_TIME}|{_POLITE}|always|我们?|都|也|还有|文章[里中])[\s,，:：]*)*"
+    rf"(?:(?:{FROM_NOW_ON}|{THIS_TIME}|{_POLITE}|always|我们?|都|也|还有|文章[里中])[\s,，:：]*+)"
+    r"{0,6}"
 )
 _TAIL = (
-    rf"(?:\s*(?:{FROM_NOW_ON}|{THIS_TIME}|please|ever|again|now|any ?more|anywhere|at all|either"
-    r"|for me|in anything(?: you write)?(?: for me)?|了|吧|啦))*"
+    rf"(?:,?\s*(?:{FROM_NOW_ON}|{THIS_TIME}|please|ever|again|now|any ?more|anywhere|at all|either"
+    r"|for me|in anything(?: you write)?(?: for me)?|了|吧|啦)){0,4}"
 )
-_START = r"(?<=^[\s*•-]*|[,，:：(（]\s*|\s[-–—]+\s+|\b(?:and|but)\s+|而且|并且)(?=\S)"
-_END = r"(?=\s*(?:$|[,，.。!！;；)）\p{Extended_Pictographic}])|\s+(?:and|but|because|[-–—]+)\s)"
+_START = r"(?<=^[\s*•-]*|[,，:：(（]\s*|\s[-–—]+\s+|\b(?:and|but)\s+|而且|并且)(?!\s|(?:and|but)\b)"
+_END = (
+    r"(?=\s*(?:$|[,，.。!！;；)）\p{Extended_Pictographic}])|\s+(?:and|but|because|[-–—]+)\s"
+    rf"|\?(?<={CAN_YOU}.*))"
+)
 
 _DONT = (
     r"(?:(?:(?:i|we|you) )?(?:never(?: ever)?|(?:do not|don'?t|(?:should|must) (?:not|never))"
@@ -41,13 +49,14 @@ _NO = (
     r"|(?:i|we) (?:hate|dislike|can'?t stand)|(?:banned words|words to avoid):)(?: any)?"
 )
 _MAY = r"(?:(?:you (?:can|may)|feel free to|it'?s (?:ok|okay|fine) to|do) )"
+_NOT = r"(?:instead of|rather than|(?:and )?(?:not|never))"
 _IS_FINE = r"(?:is|are) (?:fine|ok|okay|allowed|welcome)"
 _ZH_DONT = r"(?:千万|绝对)?(?:不要|别|不许|不准|不得|不能|禁止|避免|不想|不喜欢|不再|不)再?"
 _ZH_NO = rf"(?:{_ZH_DONT}(?:使用|用|写|说|出现|加|带|看到)?|禁用)(?:任何)?\s*"
-_ZH_MAY = r"(?:可以|允许|多|要)?(?:使用|用|加)(?:一些|一点|点|些|上)?\s*"
+_ZH_USE = r"(?:使用|用|加)(?:一些|一点|点|些|上)?\s*"
 
 # Quotations arrive masked, so nothing inside one can be read as a rule.
-QUOTED = r'"_{1,60}"'
+QUOTED = r'"_{1,60}\.?"'
 AND = r"(?:\s*[,，、/]\s*(?:(?:and|or) )?| (?:and|or|nor) |\s*[和或与]\s*)"
 # Without quotation marks, "never use X" mostly names a kind of writing. These are always words.
 _BUZZWORD = (
@@ -89,9 +98,9 @@ def _swaps(item: str) -> tuple[str, str]:
     right, wrong = rf"(?P<value>{item})", _several(item)
     verb = r"(?:say|use|write|prefer|spell(?: it)?(?: as)?|it'?s)(?: the word)?"
     return (
-        rf"(?:(?:i|we) )?{verb} {right},? "
-        rf"(?:instead of|rather than|(?:and )?(?:not|never)) {wrong}",
-        rf"(?:{_NO}|{_DONT} say)(?: the word)? {wrong}\s*[,:—–-]\s*{verb} {right}(?: instead)?",
+        rf"(?:(?:i|we) )?{verb} {right},? {_NOT} {wrong}",
+        rf"(?:{_NO}|{_DONT} say)(?: the word)? {wrong}[\s,.;:—–-]+"
+        rf"{verb} {right}(?: instead)?",
     )
 
 
@@ -115,8 +124,9 @@ PHRASES = (
     _phrase(
         "word",
         *_swaps(QUOTED),
-        rf"(?:(?:say|write|spell it) |use (?=\S+ instead of {_BUZZWORD}))(?P<value>{_WORD}),? "
-        rf"(?:instead of|rather than|not) (?P<subject>{_WORD})",
+        rf"say (?P<value>use|{_WORD}),? {_NOT} (?P<subject>{_WORD})",
+        rf"(?:use|write) (?P<value>use|{_WORD}),? {_NOT} (?P<subject>{_BUZZWORD})",
+        rf"{_DONT} (?:say|use) (?P<subject>{_BUZZWORD}), (?:say|use) (?P<value>use|{_WORD})",
         rf"(?:i )?prefer{_RIGHT}(?:to|over){_WRONG}",
         rf"instead of{_WRONG},? ?(?:say|use|write){_RIGHT}",
         rf"(?:replace|change){_WRONG}(?:with|to){_RIGHT}",
@@ -125,22 +135,29 @@ PHRASES = (
         rf"{_ZH_NO}{_WRONG}[,，](?:请|要|改)?(?:用|写|说){_RIGHT}",
         rf"把?{_WRONG}(?:一律|都)?(?:改成|换成|写成|写作|改为){_RIGHT}",
     ),
-    _phrase("spelling", rf"(?:spell|capitali[sz]e)(?: it)?(?: as)?{_RIGHT}"),
+    _phrase(
+        "spelling",
+        rf"(?:spell|capitali[sz]e)(?: it)?(?: as)?{_RIGHT}",
+        rf"(?:write|use|spell it) (?P<value>{_BARE})(?<!ly),? {_NOT} (?P<subject>{_BARE})",
+    ),
     _phrase(
         "word",
         rf"(?:{_NO}|{_DONT} say(?:ing)?) {_THE_WORD} {_several(_TERM)}",
-        rf"{_DONT} say(?:ing)? {_several(_TERM)}",
+        # "Don't say Tuesday, say Monday" corrects a fact.
+        rf"{_DONT} say(?:ing)? {_several(_TERM)}(?!, (?:say|it'?s)\b)",
         rf"{_NO} (?:{_OTHER}{AND})*{_several(f'{_SURE}|{_MARK}')}(?:{AND}{_OTHER})*",
         rf"{_ZH_NO}{_several(f'{_SURE}|{_MARK}')}(?:{_ZH_THE_WORD})?",
         _ZH_NO + _several(r"\p{Han}{1,6}?") + _ZH_THE_WORD,
     ),
     _phrase(
         "word",
-        rf"{_MAY}?(?:use|say|add|include|allow)(?: the words?| some| a few| lots of)? "
+        rf"(?:{_MAY}(?:use|say)|allow|use(?= the word))(?: the words?)? "
         + _several(f"{_SURE}|{_MARK}"),
+        r"(?:use|add|include)(?: some| a few| lots of)? " + _several(f"{_BUZZWORD}|{_MARK}"),
         rf"(?:i|we) (?:always |do )?(?:want|like|love) {_several(_MARK)}",
         rf"(?:the word )?{_several(f'{_SURE}|{_MARK}')} {_IS_FINE}",
-        _ZH_MAY + _several(f"{_SURE}|{_MARK}"),
+        rf"(?:可以|允许){_ZH_USE}" + _several(f"{_SURE}|{_MARK}"),
+        rf"[多要]?{_ZH_USE}{_several(_MARK)}",
         on=False,
     ),
     _phrase(

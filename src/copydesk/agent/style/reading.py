@@ -16,7 +16,10 @@ _QUOTATION = regex.compile(
     r"|(?<![\p{Latin}\d])['‘](?:[^'‘’\n]|(?<=\p{Latin})['’](?=\p{Latin}))+['’](?![\p{Latin}\d])"
     r"|(?<![\w*])\*[^*\s]+\*(?![\w*])|(?<!\w)_[^_\s]+_(?!\w)"
 )
-_SENTENCE = regex.compile(r"\S.*?(?:[.!?]+(?=\s|$)|[;；。！？]|$)", regex.MULTILINE)
+# 'Say "use" instead' belongs to the sentence before it.
+_SENTENCE = regex.compile(
+    r'\S.*?(?:(?:[.!?]+"?(?=\s|$)|[;；。！？])(?! *\w+ "_+" instead(?! of))|$)', regex.MULTILINE
+)
 _SAME_WORD = 0.75  # how alike two spellings of one word are, at the least
 
 
@@ -44,8 +47,12 @@ class Reading:
 
 def mask_quotations(text: str) -> str:
     """Turn each quotation into `"___"` of the same length, and make apostrophes plain."""
-    masked = _QUOTATION.sub(lambda found: '"' + "_" * (len(found[0]) - 2) + '"', text)
-    return masked.replace("’", "'")
+
+    def mask(found: regex.Match[str]) -> str:
+        closing = '."' if found[0][-2] == "." else '"'
+        return '"'.ljust(len(found[0]) - len(closing), "_") + closing
+
+    return _QUOTATION.sub(mask, text).replace("’", "'")
 
 
 def sentences(text: str) -> list[str]:
@@ -63,11 +70,12 @@ def read(text: str) -> Reading:
         masked = rest = mask_quotations(sentence)
         for match, phrase in _matches(masked):
             start, end = match.span()
-            statements.append(Statement(sentence[start:end], _demands(phrase, match, sentence)))
-            rest = rest[:start] + " " * (end - start) + rest[end:]
+            if demands := _demands(phrase, match, sentence):
+                statements.append(Statement(sentence[start:end], demands))
+                rest = rest[:start] + " " * (end - start) + rest[end:]
         if regex.search(r"\w", phrases.ASIDE.sub("", rest)) or phrases.UNREAD_ITEM.search(masked):
             complete = False
-    return Reading(tuple(statements), complete and any(one.demands for one in statements))
+    return Reading(tuple(statements), complete and bool(statements))
 
 
 def read_rule(rule: Rule) -> Reading:
@@ -104,7 +112,9 @@ def _demands(phrase: phrases.Phrase, match: regex.Match[str], sentence: str) -> 
         case "word":
             return tuple(_about_word(word, value, phrase.on) for word in typed("subject") if word)
         case "spelling":
-            return (Demand("spelling", value, value),) if value else ()
+            # Unquoted, only likeness tells "colour, not color" from "prose, not poems".
+            demand = _about_word(next(typed("subject"), value), value, phrase.on)
+            return (demand,) if value and demand.kind == "spelling" else ()
         case kind:
             return (Demand(kind, next(typed("subject"), ""), value.replace(",", ""), phrase.on),)
 

@@ -3,7 +3,7 @@
 import regex
 
 from copydesk.agent.style.demands import CHECKS, Demand
-from copydesk.agent.style.phrases import DASH_NAME, EMOJI_NAME, FROM_NOW_ON, THIS_TIME
+from copydesk.agent.style.phrases import CAN_YOU, DASH_NAME, EMOJI_NAME, FROM_NOW_ON, THIS_TIME
 from copydesk.agent.style.reading import Statement, mask_quotations, read, sentences
 from copydesk.agent.style.words import forms_of
 
@@ -23,10 +23,11 @@ ABOUT_WRITING = _any(
     DASH_NAME,
 )
 NEGATION = _any(
-    r"\b(?:no|not|never|avoid|without|stop|hate|dislike|ban(?:ned)?|remove|drop|dont)\b|n['’]t\b",
+    r"\b(?:no|not)\b(?! \w+ than)",
+    r"\b(?:never|avoid|without|stop|hate|dislike|ban(?:ned)?|remove|drop|dont)\b|n['’]t\b",
     r"不|别|禁|避免|去掉|勿",
 )
-_CLAUSE = r"(?<=^[\s*•-]*|[,:(]\s*|\s[-–—]+\s|\b(?:and|but|please|also|oh|you should)\s)"
+_CLAUSE = rf"(?<=^[\s*•-]*|[,:(]\s*|\s[-–—]+\s|\b(?:and|but|please|also|you should|{CAN_YOU})\s)"
 _LASTING = _any(
     _CLAUSE + r"(?:never|always)\b(?! mind| been| had| \w+(?<!e)ed\b| thought| knew| heard)",
     r"\b(?:don'?t|do not) ever\b|\bstop (?:saying|using|writing|adding|putting|asking|showing)\b",
@@ -51,6 +52,12 @@ _ONE_OFF = _any(
     r"\bthe (?:first|second|third|last|old|new|previous|other|earlier) (?!person)",
     r"第[\d一二三四五六七八九十]+[节段章版]|这一?[节段句]",
 )
+_REACTION = _any(
+    r"\b(?:like|love|prefer|hate|dislike) (?:the|this|that|these|it|your|how|what)\b"
+    r"(?! (?:word|phrase|term|oxford|serial|active|passive)\b)",
+    r"(?:喜欢|讨厌)(?:这|那|现在)",
+)
+_RETRACTION = _any(r"\b(?:any ?more|no longer|forget)\b|不再|忘[掉记]")
 _EDIT = _any(r"\b(?:replace|change)\b|改成|换成|改为")
 _PASTED = _any(
     r"```(?s:.*?)(?:```|\Z)",
@@ -66,7 +73,8 @@ _PASTED = _any(
 )
 _CLAUSE_BREAK = _any(
     r"[,，]\s*(?:(?:and|but|also)\b|而且|另外|还有)[\s,，]*",
-    r"(?:,\s*|\s+(?:and|but)\s+)(?=(?:please )?(?:never|always|i |from now on|don'?t|stop|cut))",
+    r"(?:,\s*|\s+(?:and|but)\s+)(?=(?:please )?(?:never|always|i|from now on|don'?t|stop|cut"
+    r"|make|add|shorten|drop|fix|remove|rewrite|move)\b)",
     r"，(?=请?(?:以后|今后|永远))",
 )
 
@@ -102,7 +110,7 @@ def _only_sets_scope(opening: str) -> bool:
 def is_lasting(clause: str) -> bool:
     """Whether a clause plainly states a lasting preference."""
     masked = mask_quotations(clause)
-    asks = masked.endswith(("?", "？")) and not regex.match(r"(?i)(?:can|could|would) you", masked)
+    asks = masked.endswith(("?", "？")) and not regex.match(rf"(?i){CAN_YOU}", masked)
     return bool(_LASTING.search(masked)) and not _ONE_OFF.search(masked) and not asks
 
 
@@ -112,8 +120,15 @@ def may_be_lasting(clause: str) -> bool:
     if is_lasting(clause):
         return True
     hinted = _HINT.search(masked) and (ABOUT_WRITING.search(masked) or '"' in masked)
-    understood = read(clause).statements and not _EDIT.search(masked)
-    return bool(hinted or understood) and not _ONE_OFF.search(masked)
+    bans = any(demand.kind in CHECKS and demand.on for demand in read(clause).demands)
+    about_this_article = _ONE_OFF.search(masked) or _REACTION.search(masked) or _EDIT.search(masked)
+    return bool(hinted or bans) and not about_this_article
+
+
+def takes_back(clause: str, rule: str) -> bool:
+    """Whether a clause has the form of taking a rule back."""
+    reverses = bool(NEGATION.search(clause)) != bool(NEGATION.search(rule))
+    return reverses or bool(_RETRACTION.search(clause))
 
 
 def states_rule(text: str) -> bool:
