@@ -1,0 +1,174 @@
+"""Events waiting for their thread's turn, and the threads they belong to.
+
+Each change is one SQL statement, so none can be left half done.
+"""
+
+import json
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any, Literal
+
+Row = Mapping[str, Any]
+Query = Callable[[str, Sequence[object]], Awaitable[list[Row]]]
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    body: str
+    interrupt: str  # the pause that it answers, once bound
+    answer: Any  # the value that it resumes that pause with
+
+
+@dataclass(frozen=True)
+class ThreadRow:
+    id: str
+    place: str
+    is_ours: bool  # it began with a message to the bot
+    read_until: float  # history up to here, by the platform's clock, is not looked at again
+    active_at: float
+    summary: dict[str, Any]
+
+
+class Inbox:
+    def __init__(self, query: Query) -> None:
+        self._query = query
+
+    async def _run(self, sql: str, *values: object) -> list[Row]:
+        return await self._query(sql, values)
+
+    async def add(self, key: str, *, thread: str, sender: str, body: str, text: str) -> bool:
+        """Store an event, unless its key is known. Say whether it was new."""
+        return bool(
+            await self._run(
+                "INSERT INTO events (key, thread, sender, body, digest) VALUES (?, ?, ?, ?, ?)"
+                " ON CONFLICT (key) DO NOTHING RETURNING key",
+                *(key, thread, sender, body, _digest(text)),
+            )
+        )
+
+    async def amend(
+        self, key: str, *, body: str, text: str
+    ) -> Literal["amended", "too_late", "unknown"]:
+        """Replace an event that no turn has taken yet."""
+        await self._run(
+            "UPDATE events SET body = ?, digest = ? WHERE key = ? AND status = 'waiting'",
+            *(body, _digest(text), key),
+        )
+        rows = await self._run("SELECT digest FROM events WHERE key = ?", key)
+        if not rows:
+            return "unknown"
+        return "amended" if rows[0]["digest"] == _digest(text) else "too_late"
+
+    async def unhandled(self, thread: str) -> list[Entry]:
+        rows = await self._run(
+            "SELECT * FROM events WHERE thread = ? AND status IN ('waiting', 'taken') ORDER BY seq",
+            thread,
+        )
+        return [_entry(row) for row in rows]
+
+    async def take(self, key: str) -> Entry:
+        """Close an event to edits, and return it as it then stands."""
+        rows = await self._run("UPDATE events SET status = 'taken' WHERE key = ? RETURNING *", key)
+        return _entry(rows[0])
+
+    async def bind(self, keys: Sequence[str], interrupt: str, answer: object) -> None:
+        """Fix which pause these events answer, so that a replay can never answer the next one."""
+        await self._run(
+            f"UPDATE events SET interrupt = ?, answer = ? WHERE key IN ({_slots(keys)})",
+            *(interrupt, json.dumps(answer), *keys),
+        )
+
+    async def finish(self, keys: Sequence[str]) -> None:
+        """Mark events as handled. Only the keys stay, to recognise redeliveries."""
+        await self._run(
+            "UPDATE events SET status = 'done', body = '', answer = 'null'"
+            f" WHERE key IN ({_slots(keys)})",
+            *keys,
+        )
+
+    async def count_failure(self, key: str) -> int:
+        rows = await self._run(
+            "UPDATE events SET failures = failures + 1 WHERE key = ? RETURNING failures", key
+        )
+        return int(rows[0]["failures"])
+
+    async def set_aside(self, keys: Sequence[str]) -> None:
+        """Give up on events, but keep them for the operator to look at."""
+        await self._run(f"UPDATE events SET status = 'failed' WHERE key IN ({_slots(keys)})", *keys)
+
+    async def threads_ahead_of(self, key: str) -> int:
+        """How many other threads are still at work on earlier events from the same sender."""
+        rows = await self._run(
+            "SELECT COUNT(DISTINCT other.thread) AS total FROM events AS other, events AS this"
+            " WHERE this.key = ? AND other.status IN ('waiting', 'taken')"
+            " AND other.sender = this.sender AND other.thread <> this.thread"
+            " AND other.seq < this.seq",
+            key,
+        )
+        return int(rows[0]["total"])
+
+    async def busy_threads(self) -> list[str]:
+        rows = await self._run(
+            "SELECT DISTINCT thread FROM events WHERE status IN ('waiting', 'taken')"
+        )
+        return [row["thread"] for row in rows]
+
+    async def join(self, thread: str, *, place: str, is_ours: bool, at: float) -> None:
+        """Start following a thread, from a moment by the platform's clock."""
+        await self._run(
+            "INSERT INTO threads (id, place, is_ours, read_until, active_at)"
+            " VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
+            *(thread, place, int(is_ours), at, time.time()),
+        )
+
+    async def thread(self, thread: str) -> ThreadRow | None:
+        rows = await self._run("SELECT * FROM threads WHERE id = ?", thread)
+        return _thread(rows[0]) if rows else None
+
+    async def threads(self) -> list[ThreadRow]:
+        """Every thread, the most recently active first."""
+        rows = await self._run("SELECT * FROM threads ORDER BY active_at DESC")
+        return [_thread(row) for row in rows]
+
+    async def describe(self, thread: str, *, place: str, summary: Mapping[str, object]) -> None:
+        """Record where a thread stands, so that listing threads loads no checkpoint."""
+        await self._run(
+            "UPDATE threads SET place = ?, summary = ?, active_at = ? WHERE id = ?",
+            *(place, json.dumps(summary), time.time(), thread),
+        )
+
+    async def mark_read(self, thread: str, until: float) -> None:
+        await self._run(
+            "UPDATE threads SET read_until = ? WHERE id = ? AND read_until < ?",
+            *(until, thread, until),
+        )
+
+    async def erase(self, thread: str) -> None:
+        await self._run("DELETE FROM events WHERE thread = ?", thread)
+        await self._run("DELETE FROM threads WHERE id = ?", thread)
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:16]
+
+
+def _slots(values: Sequence[object]) -> str:
+    return ", ".join("?" for _ in values)
+
+
+def _entry(row: Row) -> Entry:
+    return Entry(row["key"], row["body"], row["interrupt"], json.loads(row["answer"]))
+
+
+def _thread(row: Row) -> ThreadRow:
+    return ThreadRow(
+        id=row["id"],
+        place=row["place"],
+        is_ours=bool(row["is_ours"]),
+        read_until=row["read_until"],
+        active_at=row["active_at"],
+        summary=json.loads(row["summary"]),
+    )

@@ -1,0 +1,29 @@
+"""The stored format's history. Append a migration to change it; never edit an old one."""
+
+MIGRATIONS = [
+    """
+    CREATE TABLE events (
+        seq INTEGER PRIMARY KEY AUTOINCREMENT,
+        key TEXT NOT NULL UNIQUE,
+        thread TEXT NOT NULL,
+        sender TEXT NOT NULL,
+        body TEXT NOT NULL,
+        digest TEXT NOT NULL,
+        status TEXT NOT NULL DEFAULT 'waiting',
+        interrupt TEXT NOT NULL DEFAULT '',
+        answer TEXT NOT NULL DEFAULT 'null',
+        failures INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX events_unhandled ON events (thread, seq) WHERE status IN ('waiting', 'taken');
+    CREATE TABLE threads (
+        id TEXT PRIMARY KEY,
+        place TEXT NOT NULL,
+        is_ours INTEGER NOT NULL,
+        read_until DOUBLE PRECISION NOT NULL,
+        active_at DOUBLE PRECISION NOT NULL,
+        summary TEXT NOT NULL DEFAULT '{}'
+    );
+    """,
+]
+
+FORMAT = len(MIGRATIONS)
