@@ -1,0 +1,116 @@
+"""Making a model's prose fit to go into an article."""
+
+import re
+from collections.abc import Collection
+
+from copydesk.agent.article.citations import REFERENCE_HEADINGS
+from copydesk.agent.article.structure import blocks, heading_words, new_section
+from copydesk.agent.article.text import length, outside_code, sentences, words
+from copydesk.memory.shapes import Section
+
+_WRAPPER = re.compile(r"\A```(?:markdown|md)\n(.*)\n```\Z", re.DOTALL)
+_PREAMBLE = re.compile(
+    r"\A(?:(?:sure|certainly|of course)\W+)?here(?:['’]s| is) (?:the|a|an|your|my) [^\n]{0,80}?"
+    r"(?:section|version|draft|text|paragraph|passage|piece|article|post|translation)[^\n]*:\s*\n",
+    re.IGNORECASE,
+)
+_PROMPT_TAGS = re.compile(
+    r"</?(?:request|notes|style|plan|outline|article|passages?|text|section|context|changes?)>"
+)
+_REFERENCE_LIST = re.compile(
+    rf"^(?:#+ |\*\*)?(?:{'|'.join(REFERENCE_HEADINGS.values())}|Sources|Bibliography|Works Cited)"
+    r"[:：*]*\s*$.*",
+    re.MULTILINE | re.DOTALL | re.IGNORECASE,
+)
+_ID = r"S\d+(?:[-‑–.]\d+)"
+_CITATION = re.compile(rf" ?[\[(【]({_ID}(?:\s*[,;，、]\s*{_ID})*|(?<=\[)S\d+)[\])】](?!\()")
+_NUMBERED_CITATION = re.compile(r" ?\[\^?\d{1,2}(?:[,–-] ?\d{1,2})*\](?![(\w])", re.ASCII)
+_LINK = re.compile(r"!?\[([^\]\n]*)\]\(\s*<?((?:[^()\s]|\([^()\s]*\))+?)>?(?:\s+\"[^\"]*\")?\)")
+_BARE_LINK = re.compile(r" ?<?((?:https?://|www\.)[!#-'*-;=?-Z\\^-~]*[\w/])>?", re.ASCII)
+_NUMBERING = re.compile(
+    r"^(?:(?:section|part|chapter) \d+\s*[:.–-]"
+    r"|\d+(?:\.\d+)*[.)、]|[IVX]+\.|[一二三四五六七八九十]+、)\s*",
+    re.IGNORECASE,
+)
+LONG_ENOUGH_TO_REPEAT = 8  # words; shorter sentences recur by design
+
+
+def unwrapped(reply: str) -> str:
+    """A reply without what models put around prose."""
+    text = _WRAPPER.sub(r"\1", _PREAMBLE.sub("", reply.strip()).strip())
+    return outside_code(text, lambda prose: _PROMPT_TAGS.sub("", prose)).strip()
+
+
+def one_line(reply: str) -> str:
+    """A title or heading, without marks, quotes or a number of the model's own."""
+    line = heading_words(unwrapped(reply).split("\n")[0]).strip("*_ ")
+    line = re.sub(r"^(?:title|heading|标题)[:：]\s*", "", line, flags=re.IGNORECASE)
+    return _NUMBERING.sub("", re.sub(r'^["“《]([^"“《]*)["”》]$', r"\1", line)).strip()
+
+
+def split_marks(line: str) -> tuple[str, str]:
+    """The marks that make a line a heading, list item or quote, and the rest."""
+    words = re.sub(r"^(?:(?:#+|[-*+>]|\d+[.)]) +)+", "", line)
+    return line.removesuffix(words), words
+
+
+def as_body(text: str, known_headings: Collection[str]) -> str:
+    """Text to go under a heading: without that heading again, and with only subheadings."""
+    known = {heading.casefold() for heading in known_headings}
+    body = ""
+    for block in blocks([Section(id="", text=text)]):
+        is_known = "\n" not in block.text and one_line(block.text).rstrip(":").casefold() in known
+        if not body and (is_known or block.level in (1, 2)):
+            continue
+        if block.level in (1, 2):
+            body += new_section("", heading_words(block.text), "", level=3)["text"]
+        else:
+            body += block.text + block.gap
+    return body.strip()
+
+
+def without_inventions(text: str, ids: Collection[str], supplied: str) -> tuple[str, list[str]]:
+    """Remove citations and links that neither the sources nor people supplied, and list them."""
+    removed: list[str] = []
+
+    def citation(match: re.Match[str]) -> str:
+        names = [re.sub("[‑–.]", "-", name) for name in re.findall(rf"{_ID}|S\d+", match[1])]
+        removed.extend(f"[{name}]" for name in names if name not in ids)
+        marks = "".join(f"[{name}]" for name in names if name in ids)
+        return " " * match[0].startswith(" ") + marks if marks else ""
+
+    def unless_supplied(match: re.Match[str], address: str, instead: str) -> str:
+        if re.search(rf"{re.escape(address.rstrip('/'))}/?(?![\w/-])", supplied):
+            return match[0]
+        removed.append(address)
+        return instead
+
+    def clean(prose: str) -> str:
+        prose = _LINK.sub(lambda link: unless_supplied(link, link[2], link[1]), prose)
+        prose = _BARE_LINK.sub(lambda link: unless_supplied(link, link[1], ""), prose)
+        prose = _NUMBERED_CITATION.sub(lambda n: unless_supplied(n, n[0].strip(), ""), prose)
+        return _CITATION.sub(citation, prose)
+
+    references = _REFERENCE_LIST.search(text)
+    if references and references[0].split("\n")[0] not in supplied.split("\n"):
+        text = text[: references.start()]
+    return outside_code(text, clean).strip(), removed
+
+
+def without_repeats(text: str, earlier: str) -> str:
+    """Drop whole sentences that the text, or what precedes it, has already said word for word."""
+    said = {tuple(words(sentence.casefold())) for sentence in sentences(earlier)}
+    kept = ""
+    for block in blocks([Section(id="", text=text)]):
+        rest, paragraph = block.text, ""
+        for sentence in sentences(block.text) if block.kind == "prose" else []:
+            before, _, rest = rest.partition(sentence)
+            key = tuple(words(sentence.casefold()))
+            if key not in said or length(sentence) < LONG_ENOUGH_TO_REPEAT:
+                paragraph += before + sentence
+            said.add(key)
+        paragraph = (
+            (paragraph + rest).strip("\n") if block.kind == "code" else (paragraph + rest).strip()
+        )
+        kept += paragraph + block.gap if paragraph else ""
+    return kept.strip()

@@ -1,0 +1,31 @@
+"""A gate names exactly what was put before people, so that an approval cannot pass for another."""
+
+from typing import NamedTuple
+
+
+class Gate(NamedTuple):
+    article: int
+    stage: str  # "plan", "draft" or "final"
+    version: int
+    warned: bool = False  # about the gaps that are still open
+
+    def __str__(self) -> str:
+        return f"{self.article}.{self.stage}.{self.version}{'!' * self.warned}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Gate":
+        """Anything that is not a gate reads as one before the first."""
+        match text.removesuffix("!").split("."):
+            case [article, stage, version] if article.isdecimal() and version.isdecimal():
+                return cls(int(article), stage, int(version), text.endswith("!"))
+        return cls(0, "", 0)
+
+    def shows_same_text(self, other: "Gate") -> bool:
+        """A draft and its final are one text; a plan with the same number is not."""
+        return self.article > 0 and all(
+            (
+                self.article == other.article,
+                self.version == other.version,
+                (self.stage == "plan") == (other.stage == "plan"),
+            )
+        )

@@ -1,0 +1,165 @@
+"""Judging a draft: code's checks, a model's reading, and each cited claim against its passage."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Any
+
+from pydantic import BaseModel, Field, create_model
+
+from copydesk.agent.article import checks, evidence
+from copydesk.agent.article.structure import blocks, text_of
+from copydesk.agent.article.text import find_quote, length, sentences
+from copydesk.agent.briefing import Briefing
+from copydesk.agent.context import side_by_side
+from copydesk.agent.models.tokens import estimate_tokens
+from copydesk.agent.models.types import Prompt
+from copydesk.memory.shapes import Article, Claim, Issue, Review, Severity
+
+CLAIMS_A_CALL = 5
+FINDINGS_SHOWN = 10
+SEVERITIES: list[Severity] = ["high", "medium", "low"]
+
+
+class Criticism(BaseModel):
+    quote: str = Field(max_length=200, description="the faulty words, copied exactly from the text")
+    problem: str = Field(max_length=200)
+    fix: str = Field(max_length=200, description="what to do about it")
+    severity: Severity = Field(description="high only if the piece cannot be published with it")
+
+
+class Verdict(BaseModel):
+    issues: list[Criticism] = Field(max_length=5, description="the worst first; may be empty")
+    logic: int = Field(ge=1, le=10)
+    facts: int = Field(ge=1, le=10)
+    style: int = Field(ge=1, le=10)
+
+
+async def assess(briefing: Briefing, earlier: Review | None) -> Review:
+    """Review the state's draft. Claims that an earlier review judged are not judged again."""
+    draft = briefing.state["draft"]
+    found = [*_measured(briefing), *_broken_rules(briefing)]
+    claims = await _judge_claims(briefing, earlier["claims"] if earlier else [])
+    found += [
+        Issue(
+            found_by="citation",
+            severity="high",
+            quote=claim["text"],
+            subject="",
+            fix="The cited passage does not say this. Say what it does say, or cut the claim.",
+        )
+        for claim in claims
+        if not claim["supported"]
+    ]
+    room = briefing.room_after(_prompt(briefing, "", found, whole=False))
+    windows = list(_windows(draft["sections"], room))
+    verdicts = await side_by_side(
+        briefing.context.models.fill(
+            _prompt(briefing, text, found, whole=len(windows) == 1), Verdict
+        )
+        for text in windows
+    )
+    weights = [length(text) or 1 for text in windows]
+    issues = [*found, *_quoted(verdicts, draft["sections"], draft["verbatim"])]
+    return Review(
+        logic=round(fmean([verdict.logic for verdict in verdicts], weights), 1),
+        facts=round(fmean([verdict.facts for verdict in verdicts], weights), 1),
+        style=round(fmean([verdict.style for verdict in verdicts], weights), 1),
+        issues=sorted(issues, key=lambda issue: SEVERITIES.index(issue["severity"])),
+        claims=claims,
+        unsourced=evidence.unsourced(draft["sections"], briefing.evidence()),
+    )
+
+
+def _outline_binds(briefing: Briefing) -> bool:
+    """Once people have seen the draft, their changes outrank the outline."""
+    return not briefing.state["version"]
+
+
+def _measured(briefing: Briefing) -> list[Issue]:
+    state = briefing.state
+    by_section = _outline_binds(briefing) and state["plan"] and state["plan"]["has_headings"]
+    planned = {part["id"]: part["heading"] for part in state["outline"]} if by_section else {}
+    limit = state["brief"]["character_limit"]
+    return checks.check(state["draft"], planned=planned, character_limit=limit)
+
+
+def _broken_rules(briefing: Briefing) -> Iterator[Issue]:
+    text = text_of(briefing.state["draft"]["sections"])
+    for breach in dict.fromkeys(briefing.style.breaches(text)):
+        quote = next((s for s in sentences(text) if breach.found in s), breach.found)
+        yield checks.finding("style_rule", "medium", breach.found, breach.fix, quote)
+
+
+def _prompt(briefing: Briefing, text: str, found: Sequence[Issue], *, whole: bool) -> Prompt:
+    return briefing.prompt(
+        "review",
+        temperature=0.2,
+        max_tokens=1200,
+        text=text,
+        whole=whole,
+        outline=briefing.state["outline"] if _outline_binds(briefing) else [],
+        found=found[:FINDINGS_SHOWN],
+        declined=briefing.state["declined"],
+        requests=briefing.state["draft"]["requests"],
+        checklist=briefing.style.checklist(),
+    )
+
+
+def _windows(article: Article, tokens: int) -> Iterator[str]:
+    """The whole text, in as few pieces as the context allows."""
+    window, size = "", 0
+    for block in blocks(article):
+        more = estimate_tokens(block.text)
+        if window and size + more > tokens:
+            yield window
+            window, size = "", 0
+        window, size = window + block.text + block.gap, size + more
+    yield window
+
+
+def _quoted(verdicts: Sequence[Verdict], article: Article, verbatim: Sequence[str]) -> list[Issue]:
+    """The criticisms whose quote is in the text, and is not a person's own wording."""
+    texts = [block.text for block in blocks(article)]
+    issues: dict[str, Issue] = {}
+    for criticism in (criticism for verdict in verdicts for criticism in verdict.issues):
+        quote = next(filter(None, (find_quote(criticism.quote, text) for text in texts)), "")
+        if quote and not any(quote in wording for wording in verbatim):
+            issue = Issue(
+                found_by="reviewer",
+                severity=criticism.severity,
+                quote=quote,
+                subject=criticism.problem.strip(),
+                fix=criticism.fix.strip(),
+            )
+            issues.setdefault(quote, issue)
+    return list(issues.values())
+
+
+async def _judge_claims(briefing: Briefing, judged: Sequence[Claim]) -> list[Claim]:
+    state = briefing.state
+    claims = evidence.claims(state["draft"]["sections"], state["passages"])
+    known = {claim["text"]: claim["supported"] for claim in judged}
+    open_claims = [claim for claim in claims if claim["supported"] and claim["text"] not in known]
+    batches = [
+        open_claims[i : i + CLAIMS_A_CALL] for i in range(0, len(open_claims), CLAIMS_A_CALL)
+    ]
+    for verdicts in await side_by_side(_judge(briefing, batch) for batch in batches):
+        known |= verdicts
+    return [claim | {"supported": claim["supported"] and known[claim["text"]]} for claim in claims]
+
+
+async def _judge(briefing: Briefing, claims: Sequence[Claim]) -> dict[str, bool]:
+    # A field for each claim, so that a reply cannot leave one out.
+    fields: dict[str, Any] = {f"claim_{n}": (bool, ...) for n in range(1, len(claims) + 1)}
+    passages = briefing.state["passages"]
+    prompt = briefing.prompt(
+        "verify",
+        temperature=0.2,
+        max_tokens=200,
+        claims=claims,
+        passages={name: passages[name] for claim in claims for name in claim["passages"]},
+    )
+    verdicts = await briefing.context.models.fill(prompt, create_model("Support", **fields))
+    return dict(
+        zip((claim["text"] for claim in claims), verdicts.model_dump().values(), strict=True)
+    )

@@ -1,0 +1,115 @@
+"""Give each section the points that it owns, its material and a budget."""
+
+import math
+from typing import Annotated
+
+import regex
+from pydantic import BaseModel, Field, create_model
+
+from copydesk.agent.article.cleaning import one_line
+from copydesk.agent.article.evidence import figures_missing
+from copydesk.agent.article.lengths import share_out
+from copydesk.agent.article.text import whole_words
+from copydesk.agent.briefing import Briefing, briefed
+from copydesk.agent.context import Context
+from copydesk.agent.gates import Gate
+from copydesk.agent.material import Corpus, fitting
+from copydesk.agent.state import Part, State, Update, notice, plan_of
+from copydesk.agent.writer import Writer
+
+LONGEST_SECTION, USUAL_SECTION, SHORTEST_SECTION = 900, 300, 70
+MOST_SECTIONS = 40
+PASSAGES_A_SECTION = 3
+
+
+class Entry(BaseModel):
+    heading: str = Field(min_length=1, max_length=90)
+    points: list[Annotated[str, Field(max_length=160)]] = Field(
+        min_length=1, max_length=3, description="what this section, and no other, says"
+    )
+    material: str = Field(max_length=160, description="the example, data or passage ids it uses")
+    length: int = Field(ge=1)
+
+
+async def outline(state: State, context: Context) -> Update:
+    briefing, total = await briefed(state, context), plan_of(state)["length"]
+    fewest = math.ceil(total / LONGEST_SECTION) + (total >= USUAL_SECTION)
+    # People may ask for more sections than the length suggests.
+    most = min(max(total // SHORTEST_SECTION, 3, len(state["outline"]) + 2), MOST_SECTIONS)
+    usual = min(max(round(total / USUAL_SECTION), fewest + (total > 100)), most)
+    schema = create_model(
+        "Outline", sections=(list[Entry], Field(min_length=fewest, max_length=most))
+    )
+    prompt = briefing.prompt(
+        "outline",
+        temperature=0.3,
+        max_tokens=400 + 200 * min(most, usual + 4),
+        usual=usual,
+        findings=state["findings"],
+        passages=fitting(state["passages"], state["passages"], context),
+    )
+    entries: list[Entry] = dict(await context.models.fill(prompt, schema))["sections"]
+    parts = await _as_parts(entries, briefing)
+    if state["passages"]:
+        parts = await _held_to_sources(parts, briefing)
+
+    number = state["plans"] + 1
+    update = {"outline": parts, "plans": number}
+    if state["brief"]["skip_plan"] and number == 1:
+        return update | {"next": "prepare"}
+    before = [part["heading"] for part in state["outline"]]
+    styles = {"house": len(briefing.style.house), "own": len(briefing.style.own)}
+    return update | {
+        "next": "listen",
+        "gate": str(Gate(state["article"], "plan", number)),
+        "notices": [notice("plan", before=before, **styles)],
+    }
+
+
+async def _as_parts(entries: list[Entry], briefing: Briefing) -> list[Part]:
+    writer, total = Writer(briefing), plan_of(briefing.state)["length"]
+    distinct = {one_line(entry.heading) or entry.heading: entry for entry in entries}
+    # Models cannot add up, and small ones give any number at all: keep only rough proportions.
+    middle = sorted(entry.length for entry in distinct.values())[len(distinct) // 2]
+    weights = [min(max(100 * entry.length // middle, 35), 250) for entry in distinct.values()]
+    return [
+        Part(
+            id=f"s{number}",
+            heading=await writer.finish(heading),
+            points=list(dict.fromkeys(point.strip() for point in entry.points)),
+            material=entry.material.strip(),
+            passages=[],
+            budget=budget,
+        )
+        for number, ((heading, entry), budget) in enumerate(
+            zip(distinct.items(), share_out(total, weights), strict=True), 1
+        )
+    ]
+
+
+async def _held_to_sources(parts: list[Part], briefing: Briefing) -> list[Part]:
+    """Give each section its passages, and turn figures that no source has into gaps."""
+    passages, evidence = briefing.state["passages"], briefing.evidence()
+    names, corpus = list(passages), await Corpus.of(passages.values())
+
+    def checked(text: str) -> str:
+        for figure in figures_missing(text, evidence):
+            text = regex.sub(whole_words(regex.escape(figure)), "[TK: figure]", text)
+        return text
+
+    held = []
+    for part in parts:
+        about = " ".join([part["heading"], *part["points"], part["material"]])
+        named = [name for name in regex.findall(r"S\d+-\d+", about) if name in passages]
+        ranked = [names[position] for position in corpus.index.search(about, PASSAGES_A_SECTION)]
+        held.append(
+            part
+            | {
+                "points": [checked(point) for point in part["points"]],
+                "material": checked(
+                    regex.sub(r"\[?S\d+-\d+\]?[, ]*", "", part["material"])
+                ).strip(),
+                "passages": list(dict.fromkeys([*named, *ranked])),
+            }
+        )
+    return held

@@ -1,0 +1,60 @@
+"""Decide what the piece is: its title, readers, type and claim, and the facts that it needs."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from copydesk.agent.article.cleaning import one_line
+from copydesk.agent.briefing import briefed
+from copydesk.agent.context import Context
+from copydesk.agent.state import Plan, State, Update
+from copydesk.agent.writer import Writer
+
+Kind = Literal[
+    "article",
+    "how-to",
+    "report",
+    "release notes",
+    "newsletter",
+    "script",
+    "speech",
+    "letter",
+    "story",
+    "social post",
+]
+WITHOUT_HEADINGS = ("speech", "letter", "story", "social post")
+SHORTEST_WITH_HEADINGS = 300
+USUAL_LENGTHS = {"social post": 150, "letter": 300, "release notes": 400, "speech": 600}
+USUAL_LENGTH = 800
+
+
+class Proposal(BaseModel):
+    kind: Kind
+    audience: str = Field(min_length=1, max_length=80, description="who will read it")
+    claim: str = Field(max_length=240, description="the piece's one point, in a sentence")
+    title: str = Field(min_length=1, max_length=120)
+    structure: str = Field(max_length=240, description="how it moves from opening to close")
+    needs: list[str] = Field(
+        max_length=3, description="short questions for the facts that only the team has; or none"
+    )
+
+
+async def plan(state: State, context: Context) -> Update:
+    briefing = await briefed(state, context)
+    prompt = briefing.prompt("plan", temperature=0.7, max_tokens=700, findings=state["findings"])
+    proposal = await context.models.fill(prompt, Proposal)
+    length = state["brief"]["length"] or USUAL_LENGTHS.get(proposal.kind, USUAL_LENGTH)
+    title = await Writer(briefing).finish(one_line(proposal.title) or proposal.title)
+    planned = Plan(
+        title=title,
+        audience=proposal.audience.strip(),
+        kind=proposal.kind,
+        claim=briefing.style.mend(proposal.claim.strip()),
+        structure=proposal.structure.strip(),
+        needs=list(dict.fromkeys(filter(None, map(str.strip, proposal.needs)))),
+        length=length,
+        has_headings=proposal.kind not in WITHOUT_HEADINGS
+        and length >= SHORTEST_WITH_HEADINGS
+        and not state["brief"]["character_limit"],
+    )
+    return {"plan": planned}

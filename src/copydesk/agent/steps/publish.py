@@ -1,0 +1,50 @@
+"""Make the next version. Versions are only ever added."""
+
+from collections.abc import Sequence
+
+from copydesk.agent.article.citations import cited
+from copydesk.agent.article.structure import text_of
+from copydesk.agent.context import Context
+from copydesk.agent.gates import Gate
+from copydesk.agent.state import Reply, State, Update, notice
+from copydesk.memory.shapes import Draft, Making, Version
+
+
+def proof(state: State, draft: Draft, made_by: Making, asked: Sequence[Reply]) -> Version:
+    """A version that is ready to be published."""
+    return Version(
+        number=state["version"] + 1,
+        draft=draft,
+        passages=cited(text_of(draft["sections"]), state["passages"]),
+        made_by=made_by,
+        asked=[{"id": r["by"]["id"], "name": r["by"]["name"], "text": r["text"]} for r in asked],
+        restored=0,
+        undo_to=state["version"],
+    )
+
+
+async def publish(state: State, context: Context) -> Update:
+    version, article = state["proof"], state["article"]
+    assert version is not None
+    if (
+        text_of(version["draft"]["sections"]) == text_of(state["draft"]["sections"])
+        and state["version"]
+    ):
+        return {
+            "proof": None,
+            "next": "listen",
+            "notices": [notice("unchanged", why="identical", words="")],
+        }
+    number = version["number"]
+    await context.thread.versions(article).put(str(number), version)
+    await context.thread.unpublished.clear()
+    return {
+        "next": "score",
+        "draft": version["draft"],
+        "proof": None,
+        "version": number,
+        "stage": "draft",
+        "gate": str(Gate(article, "draft", number)),
+        "approvals": [],
+        "notices": [notice("version", number=number, cleared=bool(state["approvals"]))],
+    }
