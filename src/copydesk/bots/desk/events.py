@@ -57,10 +57,11 @@ class Event(BaseModel, frozen=True):
     """Something a person did.
 
     A click's `text` is the button's typed twin; a form's is what was typed into it.
+    The desk makes two kinds itself: reminders, and referrals from one thread to another.
     """
 
     key: str  # the identity of the message or click; twins, redeliveries and edits share it
-    kind: Literal["message", "edit", "click", "form"] = "message"
+    kind: Literal["message", "edit", "click", "form", "reminder", "referral"] = "message"
     place: Place
     sender: Person
     text: str  # Markdown, without the bot's own mention; other people appear as @Name
@@ -70,8 +71,14 @@ class Event(BaseModel, frozen=True):
     to_someone_else: bool = False  # opens with another person's mention, or replies to them
     mentions: tuple[Person, ...] = ()  # people named in the text, other than the bot
     attachments: tuple[Attachment, ...] = ()
+    original: str = ""  # the upload that a derived piece is made from
     gate: str = ""  # of the button that was clicked, or that opened the form
 
     @property
     def starts_thread(self) -> bool:
         return self.message_id == self.place.thread
+
+    @property
+    def is_aside(self) -> bool:
+        """Whether it is talk between people, which gets no answer."""
+        return self.text.startswith("//") or (self.to_someone_else and not self.to_bot)

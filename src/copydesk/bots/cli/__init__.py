@@ -1,0 +1,88 @@
+"""The `copydesk` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import getpass
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from copydesk.bots.cli.starting import launch, settings_or_exit
+
+app = typer.Typer(
+    help="A Slack and Discord bot that writes articles with your team.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+class ChatPlatform(StrEnum):
+    SLACK = "slack"
+    DISCORD = "discord"
+
+
+@app.command()
+def run() -> None:
+    """Serve every platform whose tokens are set."""
+    from copydesk.bots.cli.serving import serve
+
+    launch(serve(settings_or_exit()))
+
+
+@app.command()
+def chat(
+    thread: Annotated[str | None, typer.Option(help="The same name resumes a thread.")] = None,
+    user: Annotated[str | None, typer.Option(help="Whose name and memory to use.")] = None,
+) -> None:
+    """Write an article with the bot, in the terminal."""
+    from copydesk.bots.cli.chatting import chat_in_terminal
+
+    launch(chat_in_terminal(settings_or_exit(), thread, user or getpass.getuser()))
+
+
+@app.command()
+def write(
+    request: Annotated[str, typer.Argument(help="What to write, in your own words.")],
+    source: Annotated[
+        list[Path] | None,
+        typer.Option(exists=True, dir_okay=False, help="A file to write from. May be repeated."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", dir_okay=False, help="A .md, .html, .docx or .pdf file."),
+    ] = None,
+) -> None:
+    """Write an article with no approvals. It goes to stdout, and progress to stderr."""
+    from copydesk.bots.cli.writing import write_article
+
+    launch(write_article(settings_or_exit(), request, source or [], output, getpass.getuser()))
+
+
+@app.command()
+def setup(platform: ChatPlatform) -> None:
+    """Print Slack's app manifest or Discord's invite link, with the steps to follow."""
+    if platform is ChatPlatform.SLACK:
+        from copydesk.bots.slack import setup as slack
+
+        # The steps go to stderr, so that stdout can be piped into a file or the clipboard.
+        typer.echo(json.dumps(slack.manifest(), indent=2))
+        typer.echo(f"\n{slack.instructions()}", err=True)
+    else:
+        from copydesk.bots.discord import setup as discord
+
+        token = settings_or_exit().discord_token
+        typer.echo(discord.instructions(token.get_secret_value() if token else None))
+
+
+@app.command()
+def graph() -> None:
+    """Print the flow as a Mermaid diagram."""
+    from copydesk.agent.graph import build_graph
+
+    typer.echo(build_graph().get_graph().draw_mermaid())
+
+
+def main() -> None:
+    app()

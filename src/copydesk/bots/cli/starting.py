@@ -1,0 +1,44 @@
+"""Starting a command: what keeps it from starting is said in one line."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import NoReturn
+
+import typer
+
+from copydesk.bots.settings import Settings, SettingsError, load_settings
+
+EMBEDDED_WARNING = (
+    "No model server is set, so Copydesk runs a small embedded model. It is for trying Copydesk"
+    " out: real articles need a strong model (set OPENAI_API_KEY and COPYDESK_MODEL)."
+)
+
+
+def fail(reason: str) -> NoReturn:
+    typer.echo(f"copydesk: {reason}", err=True)
+    raise typer.Exit(1)
+
+
+def settings_or_exit() -> Settings:
+    try:
+        return load_settings()
+    except SettingsError as error:
+        fail(str(error))
+
+
+def warn_if_embedded(settings: Settings) -> None:
+    if settings.is_embedded:
+        typer.echo(EMBEDDED_WARNING, err=True)
+
+
+def launch(command: Coroutine[None, None, None]) -> None:
+    from copydesk.agent.models.types import ModelError
+    from copydesk.bots.desk.platform import PlatformError
+    from copydesk.memory.storage import StorageError
+
+    try:
+        asyncio.run(command)
+    except (SettingsError, StorageError, PlatformError) as error:
+        fail(str(error))
+    except ModelError as error:
+        fail(error.detail)

@@ -1,0 +1,63 @@
+"""The drafts that are being written while their plans wait for approval."""
+
+import asyncio
+import logging
+from dataclasses import dataclass
+
+from copydesk.agent.ahead import draft_ahead
+from copydesk.agent.context import Context, Halted
+from copydesk.agent.models.types import ModelError
+from copydesk.agent.state import State
+from copydesk.bots.desk.meter import Account
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Job:
+    task: asyncio.Task[None]
+    account: Account
+
+
+class DraftsAhead:
+    def __init__(self, *, enabled: bool) -> None:
+        self._enabled = enabled
+        self._jobs: dict[str, _Job] = {}
+
+    def start(self, state: State, context: Context, account: Account) -> None:
+        thread = context.thread.thread
+        self.cancel(thread)
+        if self._enabled:
+            account.background = True
+            job = self._jobs[thread] = _Job(asyncio.create_task(_draft(state, context)), account)
+            job.task.add_done_callback(lambda _: self._forget(thread, job))
+
+    def hurry(self, thread: str) -> None:
+        """Somebody is waiting for it now."""
+        if job := self._jobs.get(thread):
+            job.account.background = False
+
+    def cancel(self, thread: str) -> None:
+        if job := self._jobs.get(thread):
+            job.task.cancel()
+
+    async def close(self) -> None:
+        tasks = [job.task for job in self._jobs.values()]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _forget(self, thread: str, job: _Job) -> None:
+        if self._jobs.get(thread) is job:
+            del self._jobs[thread]
+
+
+async def _draft(state: State, context: Context) -> None:
+    """A failure is only logged. If it lasts, the real draft meets it too, and reports it."""
+    try:
+        async with context.brake.armed():
+            await draft_ahead(state, context)
+    except (ModelError, Halted) as error:
+        log.info("Drafting ahead ended early: %s", error.cause)
+    except Exception:
+        log.exception("Drafting ahead failed")

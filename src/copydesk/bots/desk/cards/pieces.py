@@ -1,0 +1,64 @@
+"""Small parts that several cards share."""
+
+import regex
+
+from copydesk.agent.article.citations import render, without_marks
+from copydesk.agent.article.languages import unit_of
+from copydesk.agent.article.structure import body_of, title_of
+from copydesk.agent.article.text import length
+from copydesk.agent.gates import Gate
+from copydesk.bots.desk.platform import Button, File
+from copydesk.bots.desk.words import Markdown, Words
+from copydesk.memory.shapes import Draft, Version
+
+LONGEST_NAME = 60
+
+
+def gate_buttons(gate: str, words: Words) -> tuple[Button, ...]:
+    parsed = Gate.parse(gate)
+    if parsed.stage not in ("plan", "draft"):
+        return ()
+    return (
+        Button(
+            "approve", words("button.approve_anyway" if parsed.warned else "button.approve"), gate
+        ),
+        Button("changes", words("button.changes"), gate),
+        Button("stop", words("button.stop"), gate),
+    )
+
+
+def gate_name(gate: str, words: Words) -> Markdown:
+    """ "plan v2" or "draft v1"."""
+    parsed = Gate.parse(gate)
+    return words(
+        "approval.plan" if parsed.stage == "plan" else "approval.draft", number=parsed.version
+    )
+
+
+def bar(value: float, out_of: float) -> str:
+    filled = round(5 * value / out_of)
+    return "▰" * filled + "▱" * (5 - filled)
+
+
+def size_of(draft: Draft) -> int:
+    return length(without_marks(body_of(draft["sections"])))
+
+
+def amount(count: int, language: str, words: Words) -> Markdown:
+    return words(f"unit.{unit_of(language)}", count=count)
+
+
+def markdown_of(version: Version) -> str:
+    return render(version["draft"], version["passages"])
+
+
+def file_name(version: Version, ending: str) -> str:
+    """Only letters and digits come from the title, so it cannot name a path or a device."""
+    title = title_of(version["draft"]["sections"]).casefold()
+    name = "-".join(regex.findall(r"[\p{L}\p{M}\p{N}]+", regex.sub("['’]", "", title)))
+    return f"{name[:LONGEST_NAME].strip('-') or 'article'}{ending}"
+
+
+def markdown_file(version: Version, *, final: bool = False) -> File:
+    ending = ".md" if final else f"-v{version['number']}.md"
+    return File(file_name(version, ending), markdown_of(version).encode())

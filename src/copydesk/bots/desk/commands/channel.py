@@ -1,0 +1,98 @@
+"""Commands about the team's work as a whole."""
+
+import re
+
+from copydesk.bots.desk.cards.pieces import gate_name
+from copydesk.bots.desk.commands.parsing import Command
+from copydesk.bots.desk.commands.privately import answer_privately
+from copydesk.bots.desk.events import Event, Place
+from copydesk.bots.desk.platform import Refused
+from copydesk.bots.desk.thread import Thread
+from copydesk.bots.desk.words import Markdown, Words, bullets
+from copydesk.memory.channels import Approvers
+from copydesk.memory.inbox import ThreadRow
+
+MOST_ARTICLES = 25
+USUAL_REMINDER_HOURS = 24
+
+
+async def articles(command: Command, event: Event, thread: Thread) -> None:
+    """In private, because others in this channel may not see all that the asker does."""
+    inbox, words, here = thread.services.storage.inbox, thread.words, thread.place
+    busy = set(await inbox.busy_threads()) - {here.id}
+    entries: list[Markdown] = []
+    for row in sorted(await inbox.threads(), key=lambda row: row.summary.get("stage") == "final"):
+        place = Place.model_validate_json(row.place)
+        if (place.platform, place.workspace) != (here.platform, here.workspace):
+            continue
+        if row.summary.get("title") and (link := await _link_for(event, place, thread)):
+            stage = words("articles.working") if row.id in busy else _standing(row, words)
+            entries.append(
+                words("articles.line", title=row.summary["title"], stage=stage, link=link)
+            )
+        if len(entries) == MOST_ARTICLES:
+            break
+    await answer_privately(event, thread, bullets(entries) or words("articles.none"))
+
+
+async def _link_for(event: Event, place: Place, thread: Thread) -> Markdown | None:
+    try:
+        if await thread.platform.can_see(place, event.sender.id):
+            return Markdown(await thread.platform.link(place))
+    except Refused:  # the thread or its channel is gone
+        pass
+    return None
+
+
+def _standing(row: ThreadRow, words: Words) -> Markdown:
+    if row.summary["stage"] == "final":
+        return words("articles.final")
+    if row.summary["is_paused"]:
+        return words("articles.paused")
+    what = gate_name(row.summary["gate"], words)
+    return words("articles.turn", what=what, names=words.listed(row.summary["waiting_for"]))
+
+
+async def _may_change(command: Command, event: Event, thread: Thread) -> bool:
+    if not command.text or thread.services.access.is_admin(event.sender, event.place):
+        return True
+    await thread.answer(event, thread.words("desk.admins_only"))
+    return False
+
+
+async def approvers(command: Command, event: Event, thread: Thread) -> None:
+    if not await _may_change(command, event, thread):
+        return
+    words = thread.words
+    if command.text:
+        people = {person.id: person.name for person in event.mentions}
+        rest = command.text
+        for name in sorted(people.values(), key=len, reverse=True):
+            rest = rest.replace(f"@{name}", "")
+        counts = [int(count) for count in re.findall(r"\d+", rest)]
+        needed = len(people) if re.search(r"\b(?:all|both)\b", rest) else next(iter(counts), 1)
+        if "@" in rest or not needed:  # a name that was typed, and not picked as a mention
+            await thread.answer(event, words("approvers.usage"))
+            return
+        if people and needed > len(people):
+            await thread.answer(
+                event, words("approvers.impossible", needed=needed, count=len(people))
+            )
+            return
+        await thread.channel.set_approvers(Approvers(people=people, needed=needed))
+    current = await thread.channel.approvers()
+    key = "named" if current["people"] else "anyone" if current["needed"] == 1 else "anyone_several"
+    names = words.listed(current["people"].values())
+    await thread.answer(event, words(f"approvers.{key}", count=current["needed"], names=names))
+
+
+async def reminders(command: Command, event: Event, thread: Thread) -> None:
+    if not await _may_change(command, event, thread):
+        return
+    if command.text:
+        named = {"on": USUAL_REMINDER_HOURS, "off": 0}
+        await thread.channel.set_reminder_hours(named.get(command.text.casefold(), command.number))
+    hours = await thread.channel.reminder_hours()
+    await thread.answer(
+        event, thread.words("reminders.on" if hours else "reminders.off", hours=hours)
+    )

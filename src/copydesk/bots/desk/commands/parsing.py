@@ -1,0 +1,96 @@
+"""Typed commands. A message is one only if that is all it is."""
+
+import re
+from dataclasses import dataclass
+
+from copydesk.agent.article.lengths import stated_length
+from copydesk.bots.desk.events import Event
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    text: str = ""
+    numbers: tuple[int, ...] = ()
+
+    @property
+    def number(self) -> int:
+        return self.numbers[0] if self.numbers else 0
+
+
+_N = r"(\d{1,6})"
+_VERSION = rf"(?:v|version |版本)? ?{_N}"
+_THESE = r"(?:this|these|it|them)(?: \w+)?"
+_PATTERNS = {
+    "approve": "approved?|i approve|lgtm|ship it|approve it|approve (?:anyway|with gaps)"
+    "|通过|批准|同意|确认|带缺口通过",
+    "stop": "stop|stop it|cancel|pause|停止|停|暂停|取消",
+    "retry": "retry|resume|continue|go on|重试|继续",
+    "new": "new|new article|start over|新建|新文章|重新开始",
+    "undo": "undo|undo that|revert|撤销",
+    "restore": rf"(?:restore|revert to|go back to|恢复到?) ?{_VERSION}",
+    "status": "status|progress|状态|进度",
+    "help": r"help|commands|\?|帮助",
+    "show": rf"(?:show|显示|查看)(?: ?{_VERSION}| (?:the )?draft)?",
+    "versions": "versions|history|版本|历史",
+    "diff": rf"(?:diff|对比)(?: ?{_VERSION}(?:(?:[ ,.]+| (?:and|to) ){_VERSION})?)?",
+    "export": r"(?:export|导出)(?: (?:it )?(?:as|to)|为|成)? ?\.?(?P<text>[a-z]*)",
+    "articles": "articles|文章列表",
+    "sources": "sources|来源|资料来源",
+    "style": "style|my style|风格|我的风格",
+    "forget_me": "forget me|忘记我",
+    "forget": rf"(?:forget|忘记)(?: rule)? ?#?{_N}",
+    "house_forget": rf"(?:house forget|forget house)(?: rule)? ?#?{_N}",
+    "house": "house(?: style)?|频道风格",
+    "remember": "remember|记住",
+    "library": "library|资料库",
+    "library_add": rf"library add|add {_THESE} to (?:the|our) library|加入资料库",
+    "library_remove": r"(?:library (?:remove|delete)|从资料库删除) ?(?P<text>.+)",
+    "approvers": r"(?:approvers|审批人)(?:[:：]? (?P<text>@.+|\d.*|anyone|off|none))?",
+    "reminders": r"(?:reminders?|提醒)(?: (?P<text>on|off|\d{1,4}) ?(?:h|hours?)?)?",
+}
+# These keep the rest of the message exactly as it was typed.
+_OPENINGS = {
+    "library_add": rf"(?:library add|add {_THESE} to (?:the|our) library|加入资料库)[:：\s]+(?=.*https?://)",
+    "learn_voice": r"(?:please )?learn my (?:writing )?(?:style|voice)"
+    r"(?: from [\w ]{1,30}?(?=[:.\n]|$))?"
+    r"[:.\s]*|请?学习我的(?:写作)?风格[:：。\s]*",
+    "house": r"(?:house(?: style| rule)?(?:[:：]\s*|\s+)|频道风格[:：\s]+)",
+    "remember": r"(?:remember(?! (?:when|how|that time|to (?!always|never))\b)"
+    r"(?:[:：,]\s*|\s+)(?:that )?|记住[:：，\s]*)",
+}
+_LIMITS = re.compile(
+    r"\b(?:keep|under|most|max\w*|usual\w*|always|never|default|length)\b", re.IGNORECASE
+)
+
+
+def parse(event: Event) -> Command | None:
+    if event.is_aside:
+        return None
+    text = event.text.strip()
+    bare = (
+        " ".join(text.strip("`*_").rstrip(".!?。！？~ ").strip("`*_").removeprefix("/").split())
+        or text
+    )
+    if not bare and not event.attachments and event.to_bot:
+        return Command("help")
+    for name, pattern in _PATTERNS.items():
+        # "approve?" asks; it does not approve.
+        if name == "approve" and text.endswith(("?", "？")):
+            continue
+        if match := re.fullmatch(pattern, bare, re.IGNORECASE):
+            numbers = tuple(int(group) for group in match.groups() if group and group.isdecimal())
+            return Command(name, match.groupdict().get("text") or "", numbers)
+    for name, pattern in _OPENINGS.items():
+        if (match := re.match(pattern, text, re.IGNORECASE | re.DOTALL)) and not _is_prose(
+            name, text
+        ):
+            return Command(name, text[match.end() :].strip())
+    return None
+
+
+def _is_prose(name: str, text: str) -> bool:
+    """ "House prices in Leeds, 800 words" is a request, and "Remember the outage?" a question."""
+    if name not in ("house", "remember"):
+        return False
+    return text.endswith(("?", "？")) or bool(stated_length(text) and not _LIMITS.search(text))

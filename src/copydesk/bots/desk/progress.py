@@ -1,0 +1,108 @@
+"""The one message that shows what the bot is doing. It is deleted when the work ends."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from copydesk.agent.context import Progress
+from copydesk.bots.desk.cards.pieces import bar
+from copydesk.bots.desk.platform import Button, Message, PlatformError, Refused
+from copydesk.bots.desk.thread import Thread
+from copydesk.bots.desk.words import Markdown, Words, joined
+
+log = logging.getLogger(__name__)
+
+QUIET_SECONDS = 2.0  # work that ends sooner needs no progress message
+SECONDS_BETWEEN_UPDATES = 3.0
+TICK_SECONDS = 0.25
+_ACTIVITIES = {
+    "reading": ("understand", "intake", "answer"),
+    "researching": ("research",),
+    "planning": ("plan", "outline"),
+    "writing": ("draft", "realign", "draft_body", "stitch"),
+    "reviewing": ("review", "score"),
+    "revising": ("revise",),
+    "editing": ("scope", "edit"),
+}
+
+
+def describe(progress: Progress, words: Words) -> Markdown:
+    activity = next(name for name, steps in _ACTIVITIES.items() if progress.step in steps)
+    count = progress.total and words(
+        "progress.section",
+        bar=bar(progress.done - 1, progress.total),
+        done=progress.done,
+        total=progress.total,
+    )
+    return joined(" ", [words(f"progress.{activity}"), count or ""])
+
+
+@asynccontextmanager
+async def showing_progress(thread: Thread, key: str) -> AsyncIterator[None]:
+    """Keep a message in step with `thread.doing`."""
+    ended = asyncio.Event()
+    task = asyncio.create_task(_keep_up(thread, key, ended))
+    try:
+        yield
+    except asyncio.CancelledError:
+        task.cancel()
+        raise
+    finally:
+        # A post in flight is left to land, so that the ledger knows what to delete.
+        ended.set()
+        await asyncio.wait([task])
+        thread.services.pacer.withdraw(thread.place.workspace, thread.place.id)
+
+
+async def _keep_up(thread: Thread, key: str, ended: asyncio.Event) -> None:
+    started = time.monotonic()
+    pause, message_id = QUIET_SECONDS, ""
+    while not await _ends_within(pause, ended):
+        pause = TICK_SECONDS
+        if not thread.doing or not thread.services.pacer.grants_edit(
+            thread.place.workspace, thread.place.id
+        ):
+            continue
+        pause = SECONDS_BETWEEN_UPDATES
+        line = thread.words(
+            "progress.line", doing=thread.doing, seconds=round(time.monotonic() - started)
+        )
+        message = _message(thread.platform.split(line)[0], thread.words)
+        try:
+            if message_id:
+                await thread.platform.edit(thread.place, message_id, message)
+            else:
+                message_id = (await thread.delivery.send(key, message)).message_id
+        except PlatformError as error:
+            log.info("Progress was not shown: %s", error)
+            if isinstance(error, Refused):
+                return
+
+
+def _message(text: str, words: Words) -> Message:
+    return Message(text, (Button("stop", words("button.stop"), "progress"),), is_progress=True)
+
+
+async def _ends_within(seconds: float, ended: asyncio.Event) -> bool:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(ended.wait(), seconds)
+    return ended.is_set()
+
+
+async def clear_progress(thread: Thread) -> None:
+    """Delete every progress message, also one that a crash or an uncertain send left behind."""
+    platform, ledger = thread.platform, thread.records.ledger
+    for key, entry in (await ledger.all()).items():
+        if not entry["is_progress"]:
+            continue
+        with suppress(Refused):
+            message_id = entry["message_id"]
+            if not message_id:
+                message = _message(entry["text"], thread.words)
+                receipt = await platform.find(thread.place, key, message, entry["begun_at"])
+                message_id = receipt.message_id if receipt else ""
+            if message_id:
+                await platform.delete(thread.place, message_id)
+        await ledger.delete(key)
