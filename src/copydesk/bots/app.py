@@ -1,7 +1,7 @@
 """Builds the parts and wires them together. Nothing else does."""
 
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 
 from copydesk.agent.context import Options
 from copydesk.agent.graph import build_graph
@@ -15,7 +15,8 @@ from copydesk.bots.desk.platform import Platform
 from copydesk.bots.desk.policy import Access, Limits, Price, Prices
 from copydesk.bots.desk.services import Services
 from copydesk.bots.settings import Settings
-from copydesk.memory.sqlite import exclusive, open_sqlite
+from copydesk.memory.sqlite import open_sqlite
+from copydesk.memory.storage import Storage
 
 HOSTED_CONTEXT_TOKENS = 32_000
 
@@ -30,8 +31,7 @@ async def open_desk(
 ) -> AsyncIterator[Desk]:
     """A desk that is at work, and listening on each platform."""
     async with AsyncExitStack() as stack:
-        stack.enter_context(exclusive(settings.copydesk_data_dir))
-        storage = await stack.enter_async_context(open_sqlite(settings.copydesk_data_dir))
+        storage = await stack.enter_async_context(open_storage(settings))
         for platform in platforms:
             stack.push_async_callback(platform.close)
             await platform.open()
@@ -64,8 +64,16 @@ async def open_desk(
         yield desk
 
 
+def open_storage(
+    settings: Settings, *, read_only: bool = False
+) -> AbstractAsyncContextManager[Storage]:
+    """The data, for this process alone; or read-only, beside a bot that may be running."""
+    return open_sqlite(settings.copydesk_data_dir, read_only=read_only)
+
+
 @asynccontextmanager
 async def open_models(settings: Settings) -> AsyncIterator[Models]:
+    """The configured server's models or, without one, the embedded model."""
     async with AsyncExitStack() as stack:
         if settings.is_embedded:
             local = embedded.Embedded(settings.copydesk_model or embedded.DEFAULT_MODEL)
@@ -103,8 +111,9 @@ def chat_platforms(settings: Settings) -> list[Platform]:
         from copydesk.bots.slack.adapter import Slack
 
         url = str(settings.slack_api_url) if settings.slack_api_url else None
-        tokens = (settings.slack_bot_token, settings.slack_app_token)
-        platforms.append(Slack(tokens[0].get_secret_value(), tokens[1].get_secret_value(), url))
+        bot_token = settings.slack_bot_token.get_secret_value()
+        app_token = settings.slack_app_token.get_secret_value()
+        platforms.append(Slack(bot_token, app_token, url))
     if settings.discord_token:
         from copydesk.bots.discord.adapter import Discord
 
@@ -144,11 +153,9 @@ def _limits(settings: Settings) -> Limits:
 def _prices(settings: Settings) -> Prices | None:
     writer = _price(settings.copydesk_input_price, settings.copydesk_output_price)
     fast = _price(settings.copydesk_fast_input_price, settings.copydesk_fast_output_price)
-    return (
-        Prices(writer, fast if fast and settings.copydesk_fast_model else writer)
-        if writer
-        else None
-    )
+    if writer is None:
+        return None
+    return Prices(writer, fast if fast and settings.copydesk_fast_model else writer)
 
 
 def _price(of_input: float | None, of_output: float | None) -> Price | None:

@@ -1,8 +1,12 @@
 """Settings, from the environment or `.env`. `.env.example` explains each."""
 
+import os
+import re
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
+from dotenv.parser import parse_stream
 from platformdirs import user_data_path
 from pydantic import (
     AfterValidator,
@@ -19,13 +23,30 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-Names = Annotated[
-    frozenset[str],
-    NoDecode,
-    BeforeValidator(
-        lambda value: value.replace(",", " ").split() if isinstance(value, str) else value
-    ),
-]
+ENV_FILE, ENV_ENCODING = Path(".env"), "utf-8-sig"
+PREFIX = "COPYDESK_"
+
+
+def _split(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _are_ids(ids: frozenset[str]) -> frozenset[str]:
+    """A name would match nobody, and say nothing about it."""
+    if not all(re.fullmatch(r"[A-Z0-9]+|dm", one) for one in ids):
+        raise ValueError("List ids, such as U024BE7LH or 80351110224678912, not names.")
+    return ids
+
+
+def _fits_a_header(secret: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[ -~]+", secret.get_secret_value()):
+        raise ValueError("It holds characters that no key or token has. Copy it again.")
+    return secret
+
+
+Names = Annotated[frozenset[str], NoDecode, BeforeValidator(_split)]
+Ids = Annotated[Names, AfterValidator(_are_ids)]
+Secret = Annotated[SecretStr, AfterValidator(_fits_a_header)]
 
 
 class SettingsError(Exception):
@@ -34,26 +55,28 @@ class SettingsError(Exception):
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_file=".env",
-        env_file_encoding="utf-8-sig",
+        allow_inf_nan=False,
+        env_file=ENV_FILE,
+        env_file_encoding=ENV_ENCODING,
         env_ignore_empty=True,
         extra="ignore",
         frozen=True,
         str_strip_whitespace=True,
     )
 
-    openai_api_key: SecretStr | None = None
+    openai_api_key: Secret | None = None
     openai_base_url: HttpUrl | None = None
     copydesk_model: str | None = None
     copydesk_fast_model: str | None = None
+    copydesk_judge_model: str | None = None
     copydesk_silence_seconds: PositiveFloat = 60
     copydesk_context_tokens: Annotated[int, Field(ge=2048)] | None = None
     copydesk_model_concurrency: NonNegativeInt = 8
 
-    slack_bot_token: SecretStr | None = None
-    slack_app_token: SecretStr | None = None
+    slack_bot_token: Secret | None = None
+    slack_app_token: Secret | None = None
     slack_api_url: HttpUrl | None = None
-    discord_token: SecretStr | None = None
+    discord_token: Secret | None = None
 
     copydesk_data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
         default_factory=lambda: user_data_path("copydesk", appauthor=False)
@@ -65,16 +88,16 @@ class Settings(BaseSettings):
     copydesk_drafting: Literal["ordered", "parallel"] = "ordered"
     copydesk_draft_ahead: bool | None = None
 
-    tavily_api_key: SecretStr | None = None
+    tavily_api_key: Secret | None = None
     tavily_url: HttpUrl | None = None
     searxng_url: HttpUrl | None = None
     copydesk_fetch_allowed_hosts: Names = frozenset()
 
-    copydesk_allowed_workspaces: Names = frozenset()
-    copydesk_allowed_channels: Names = frozenset()
-    copydesk_allowed_people: Names = frozenset()
-    copydesk_allowed_roles: Names = frozenset()
-    copydesk_admins: Names = frozenset()
+    copydesk_allowed_workspaces: Ids = frozenset()
+    copydesk_allowed_channels: Ids = frozenset()
+    copydesk_allowed_people: Ids = frozenset()
+    copydesk_allowed_roles: Ids = frozenset()
+    copydesk_admins: Ids = frozenset()
     copydesk_allow_outsiders: bool = False
     copydesk_allow_bots: bool = False
 
@@ -88,11 +111,20 @@ class Settings(BaseSettings):
     copydesk_fast_input_price: NonNegativeFloat | None = None
     copydesk_fast_output_price: NonNegativeFloat | None = None
 
+    copydesk_monitor_host: str = "127.0.0.1"
+    copydesk_monitor_port: int = Field(default=8473, ge=0, le=65535)
     copydesk_log_prompts: bool = False
 
     @property
     def is_embedded(self) -> bool:
         return not (self.openai_api_key or self.openai_base_url)
+
+    @property
+    def secrets(self) -> list[str]:
+        """Every key, token and password, for the log to mask."""
+        values = dict(self).values()
+        keys = [one.get_secret_value() for one in values if isinstance(one, SecretStr)]
+        return keys + [one.password for one in values if isinstance(one, HttpUrl) and one.password]
 
     @model_validator(mode="after")
     def _are_consistent(self) -> Self:
@@ -105,17 +137,47 @@ class Settings(BaseSettings):
         ):
             if (getattr(self, one) is None) != (getattr(self, other) is None):
                 raise ValueError(f"Set both {one.upper()} and {other.upper()}, or neither.")
+        if self.copydesk_fast_input_price is not None and self.copydesk_input_price is None:
+            raise ValueError("Set COPYDESK_INPUT_PRICE and COPYDESK_OUTPUT_PRICE as well.")
         return self
 
 
 def load_settings() -> Settings:
+    for name in (*_names_in_env_file(), *os.environ):
+        _refuse_misspelling(name.upper())
     try:
         return Settings()
-    except UnicodeDecodeError:
-        raise SettingsError("Save the .env file as UTF-8 text.") from None
     except ValidationError as error:
         # The value is left out: it may be a secret under the wrong name.
         fault = error.errors()[0]
         problem = fault["msg"].removeprefix("Value error, ")
         name = f"{str(fault['loc'][0]).upper()}: " if fault["loc"] else ""
         raise SettingsError(f"{name}{problem.rstrip('.')}.") from None
+
+
+def _names_in_env_file() -> list[str]:
+    """Refuses a line that would be skipped: it might be the one that restricts access."""
+    if not ENV_FILE.is_file():
+        return []
+    try:
+        with ENV_FILE.open(encoding=ENV_ENCODING) as file:
+            lines = list(parse_stream(file))
+    except UnicodeDecodeError:
+        raise SettingsError("Save the .env file as UTF-8 text.") from None
+    except OSError as error:
+        raise SettingsError(f"Cannot read the .env file ({error.strerror}).") from None
+    for line in lines:
+        if line.error or (line.key and line.value is None):
+            text, first = line.original
+            number = first + text.removesuffix(text.lstrip()).count("\n")  # past blank lines
+            raise SettingsError(f"Line {number} of .env is not of the form NAME=value.")
+    return [line.key for line in lines if line.key]
+
+
+def _refuse_misspelling(name: str) -> None:
+    """Only near misses are refused, since Kubernetes sets COPYDESK_PORT and the like itself."""
+    known = {field.upper().removeprefix(PREFIX): field.upper() for field in Settings.model_fields}
+    if not name.startswith(PREFIX) or name in known.values():
+        return
+    for meant in get_close_matches(name.removeprefix(PREFIX), known, n=1, cutoff=0.8):
+        raise SettingsError(f"{name} is not a setting. Did you mean {known[meant]}?")

@@ -1,81 +1,101 @@
 """Storage in a folder of SQLite files."""
 
+import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from pathlib import Path
 
 import aiosqlite
-from filelock import FileLock, Timeout
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.store.sqlite.aio import AsyncSqliteStore
 
+from copydesk.memory.folder import BUSY_SECONDS, FILES, INBOX, back_up, exclusive, has_data
 from copydesk.memory.inbox import Inbox, Row
 from copydesk.memory.migrations import FORMAT, MIGRATIONS
-from copydesk.memory.storage import Storage, StorageError
-
-# Three files, because in one the Store's transactions fail with "database is locked".
-INBOX, CHECKPOINTS, STORE = FILES = ("inbox.db", "checkpoints.db", "store.db")
-
-
-@contextmanager
-def exclusive(folder: Path) -> Iterator[None]:
-    """Keep other processes from working in this folder: they would take turns twice."""
-    lock = FileLock(folder / "copydesk.lock", blocking=False)
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise StorageError(
-            f"Another Copydesk is using {folder}. Stop it, or set another COPYDESK_DATA_DIR."
-        ) from None
-    except OSError as error:
-        raise StorageError(
-            f"Cannot write to {folder} ({error.strerror}). Check COPYDESK_DATA_DIR."
-        ) from error
-    try:
-        yield
-    finally:
-        lock.release()
+from copydesk.memory.storage import NoData, Storage, StorageError
 
 
 @asynccontextmanager
-async def open_sqlite(folder: Path) -> AsyncIterator[Storage]:
+async def open_sqlite(folder: Path, *, read_only: bool = False) -> AsyncIterator[Storage]:
+    """Lock the folder and migrate its data; or, read-only, take it as it is."""
     async with AsyncExitStack() as stack:
-
-        async def connect(name: str, *, autocommit: bool = True) -> aiosqlite.Connection:
-            level = None if autocommit else "DEFERRED"
-            return await stack.enter_async_context(
-                aiosqlite.connect(folder / name, isolation_level=level)
-            )
-
+        if not read_only:
+            stack.enter_context(exclusive(folder))
         try:
-            inbox = await connect(INBOX)
-            await _migrate(inbox, folder)
-            checkpoints = AsyncSqliteSaver(await connect(CHECKPOINTS, autocommit=False))
-            store = AsyncSqliteStore(await connect(STORE))
-            for connection in (inbox, store.conn):
-                await connection.execute_fetchall("PRAGMA journal_mode = WAL")
-            await checkpoints.setup()
-            await store.setup()
-        except sqlite3.Error as error:
-            raise StorageError(f"Cannot open the data in {folder}: {error}.") from error
-        inbox.row_factory = sqlite3.Row
-        yield Storage(
-            checkpoints, store, Inbox(partial(_query, inbox)), partial(_prune, checkpoints)
+            storage = await _open(folder, stack, read_only=read_only)
+        except (sqlite3.Error, OSError) as error:
+            raise StorageError(
+                f"Cannot open the data in {folder} ({error}). Check it, or restore a backup."
+            ) from error
+        yield storage
+
+
+async def _open(folder: Path, stack: AsyncExitStack, *, read_only: bool) -> Storage:
+    found = await _stored_format(folder)
+    if read_only and not found:
+        raise NoData(f"There is no data in {folder} yet. Check COPYDESK_DATA_DIR.")
+    # The saver commits for itself. The other two expect every statement to commit.
+    inbox, for_saver, for_store = connections = [
+        await stack.enter_async_context(
+            aiosqlite.connect(folder / name, timeout=BUSY_SECONDS, isolation_level=level)
         )
+        for name, level in zip(FILES, (None, "DEFERRED", None), strict=True)
+    ]
+    # Without secure_delete, deleted text would linger in the files, and in every backup.
+    pragmas = ["query_only = ON"] if read_only else ["journal_mode = WAL", "secure_delete = ON"]
+    for connection in connections:
+        for pragma in pragmas:
+            await connection.execute_fetchall(f"PRAGMA {pragma}")
+    checkpoints, store = AsyncSqliteSaver(for_saver), AsyncSqliteStore(for_store)
+    await checkpoints.setup()
+    await store.setup()
+    if not read_only:
+        await _migrate(inbox, found)
+    inbox.row_factory = sqlite3.Row
+    return Storage(
+        checkpoints=checkpoints,
+        store=store,
+        inbox=Inbox(partial(_query, inbox)),
+        prune=partial(_prune, checkpoints),
+        verify=partial(_verify, connections),
+        back_up=partial(asyncio.to_thread, back_up, folder),
+    )
 
 
-async def _migrate(inbox: aiosqlite.Connection, folder: Path) -> None:
-    [(found,)] = await inbox.execute_fetchall("PRAGMA user_version")
+async def _stored_format(folder: Path) -> int:
+    """0 where there is no data yet."""
+    if not has_data(folder):
+        return 0
+    # A connection that could write would, on closing, fold a left-over journal into the file.
+    async with aiosqlite.connect(_read_only_uri(folder / INBOX), uri=True) as inbox:
+        [(found,)] = await inbox.execute_fetchall("PRAGMA user_version")
     if found > FORMAT:
         raise StorageError(
             f"The data in {folder} has format {found}, and this Copydesk reads up to {FORMAT}."
             " Upgrade Copydesk; nothing was changed."
         )
+    return int(found)
+
+
+def _read_only_uri(path: Path) -> str:
+    return f"{path.absolute().as_uri()}?mode=ro"
+
+
+async def _migrate(inbox: aiosqlite.Connection, found: int) -> None:
     for number, script in enumerate(MIGRATIONS[found:], start=found + 1):
         await inbox.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;")
+
+
+async def _verify(connections: Sequence[aiosqlite.Connection]) -> None:
+    for name, connection in zip(FILES, connections, strict=True):
+        try:
+            [(verdict,)] = await connection.execute_fetchall("PRAGMA quick_check(1)")
+        except sqlite3.DatabaseError as error:
+            verdict = error
+        if verdict != "ok":
+            raise StorageError(f"{name} is damaged. Stop Copydesk, and restore a backup.")
 
 
 async def _query(connection: aiosqlite.Connection, sql: str, values: Sequence[object]) -> list[Row]:

@@ -23,6 +23,12 @@ class ChatPlatform(StrEnum):
     DISCORD = "discord"
 
 
+class EvalPart(StrEnum):
+    ARTICLES = "articles"
+    ROUTING = "routing"
+    RETRIEVAL = "retrieval"
+
+
 @app.command()
 def run() -> None:
     """Serve every platform whose tokens are set."""
@@ -77,11 +83,64 @@ def setup(platform: ChatPlatform) -> None:
 
 
 @app.command()
+def doctor() -> None:
+    """Check the model, the platforms and the data folder, and say how to fix what is wrong."""
+    from copydesk.bots.cli.doctor import examine
+
+    launch(examine(settings_or_exit()))
+
+
+@app.command()
+def trace(
+    thread: Annotated[str | None, typer.Argument(help="Without one, threads are listed.")] = None,
+) -> None:
+    """List a thread's steps, with times, tokens and scores."""
+    from copydesk.bots.cli.tracing import print_trace
+
+    launch(print_trace(settings_or_exit(), thread))
+
+
+@app.command()
+def backup(path: Annotated[Path, typer.Argument(help="A new or empty folder.")]) -> None:
+    """Take a consistent copy of the data. The bot may be running."""
+    from copydesk.bots.cli.backup import back_up
+
+    launch(back_up(settings_or_exit(), path))
+
+
+@app.command()
 def graph() -> None:
     """Print the flow as a Mermaid diagram."""
     from copydesk.agent.graph import build_graph
 
     typer.echo(build_graph().get_graph().draw_mermaid())
+
+
+@app.command(name="eval")
+def evaluate(
+    requests: Annotated[
+        Path | None,
+        typer.Argument(exists=True, dir_okay=False, help='Lines of {"prompt": …, "length": …}.'),
+    ] = None,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", file_okay=False, help="The same folder resumes a run.")
+    ] = Path("copydesk-eval"),
+    part: Annotated[
+        list[EvalPart] | None, typer.Option(help="Measure only this. May be repeated.")
+    ] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Only the first N requests.")] = None,
+    report_only: Annotated[
+        bool, typer.Option("--report-only", help="Rebuild the report, with no model.")
+    ] = False,
+) -> None:
+    """Measure quality against one plain prompt to the same model, and write a report."""
+    from copydesk.bots.evaluation import command
+
+    if report_only:
+        command.report(output)
+    else:
+        parts = [one.value for one in part or EvalPart]
+        launch(command.evaluate(settings_or_exit(), requests, output, parts, limit))
 
 
 def main() -> None:

@@ -3,26 +3,34 @@
 import asyncio
 import logging
 import signal
+from contextlib import suppress
 
 from copydesk.bots.app import chat_platforms, open_desk
-from copydesk.bots.cli.starting import warn_if_embedded
-from copydesk.bots.logs import log_to_stderr
+from copydesk.bots.cli.starting import EMBEDDED_WARNING, NO_PLATFORM
+from copydesk.bots.logs import start_logging
+from copydesk.bots.monitoring import monitoring
 from copydesk.bots.settings import Settings, SettingsError
 
 log = logging.getLogger(__name__)
 
 
 async def serve(settings: Settings) -> None:
+    """Serve until SIGTERM or Ctrl-C, either of which also cuts a slow start-up short."""
+    serving = asyncio.create_task(_serve(settings))
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, serving.cancel)
+    with suppress(asyncio.CancelledError):
+        await serving
+    log.info("Stopped. Unfinished work resumes at the next start")
+
+
+async def _serve(settings: Settings) -> None:
     platforms = chat_platforms(settings)
     if not platforms:
-        raise SettingsError(
-            "Set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or DISCORD_TOKEN. `copydesk setup` shows how."
-        )
-    warn_if_embedded(settings)
-    log_to_stderr()
-    stopping = asyncio.Event()
-    async with open_desk(settings, platforms) as desk:
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stopping.set)
+        raise SettingsError(NO_PLATFORM)
+    start_logging(settings)
+    if settings.is_embedded:
+        log.warning(EMBEDDED_WARNING)
+    async with open_desk(settings, platforms) as desk, monitoring(settings, desk.services):
         desk.keep_house(retention_days=settings.copydesk_retention_days)
         log.info("Serving %s", " and ".join(platform.name for platform in platforms))
-        await stopping.wait()
+        await asyncio.Event().wait()

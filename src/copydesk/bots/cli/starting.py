@@ -12,6 +12,9 @@ EMBEDDED_WARNING = (
     "No model server is set, so Copydesk runs a small embedded model. It is for trying Copydesk"
     " out: real articles need a strong model (set OPENAI_API_KEY and COPYDESK_MODEL)."
 )
+NO_PLATFORM = (
+    "Set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or DISCORD_TOKEN. `copydesk setup` shows how."
+)
 
 
 def fail(reason: str) -> NoReturn:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from copydesk.agent.context import Halted
 from copydesk.agent.models.types import Prompt, Usage
+from copydesk.bots.desk import metrics
 from copydesk.bots.desk.policy import Limits, Prices
 from copydesk.memory.shelf import Shelf
 from copydesk.memory.threads import Spending, ThreadRecords, daily_spending
@@ -24,10 +25,11 @@ def tokens_of(spent: Iterable[Spending]) -> int:
 def cost_of(spent: Iterable[Spending], prices: Prices | None) -> float | None:
     if prices is None:
         return None
-    priced = ((one, prices.fast if one["fast"] else prices.writer) for one in spent)
-    return (
-        sum(one["input_tokens"] * p.input + one["output_tokens"] * p.output for one, p in priced)
-        / 1e6
+    return sum(
+        (prices.fast if one["fast"] else prices.writer).of(
+            one["input_tokens"], one["output_tokens"]
+        )
+        for one in spent
     )
 
 
@@ -47,9 +49,13 @@ class Account:
             ("daily_budget", self.limits.daily_tokens, self._today()),
         ):
             if limit and tokens_of((await shelf.all()).values()) >= limit:
+                metrics.BUDGET_REFUSALS.labels(cause).inc()
                 raise Halted(cause, f"{limit:,}")
 
     async def record(self, prompt: Prompt, usage: Usage) -> None:
+        metrics.MODEL_REQUESTS.labels(prompt.step).inc()
+        metrics.TOKENS.labels(usage.model, "input").inc(usage.input_tokens)
+        metrics.TOKENS.labels(usage.model, "output").inc(usage.output_tokens)
         spending = Spending(
             at=time.time(),
             fast=prompt.fast,

@@ -22,21 +22,29 @@ class Access:
     def serves(self, person: Person, place: Place) -> bool:
         if place.platform == "terminal":
             return True  # whoever can run the command owns the data
-        channel = DIRECT if place.audience == "direct" else place.channel
-        is_named = person.id in self.people | self.admins or bool(self.roles & set(person.roles))
-        return (
-            (not self.workspaces or place.workspace in self.workspaces)
-            and (not self.channels or channel in self.channels)
-            and (is_named or not (self.people or self.roles))
-            and (self.outsiders or not person.is_outsider or person.id in self.people)
-            and (self.bots or not person.is_bot or person.id in self.people)
-        )
+        return self._serves_place(place) and self._serves_person(person)
 
     def is_admin(self, person: Person, place: Place) -> bool:
         """Without a list of its own, Copydesk takes the platform's word."""
         if self.admins and place.platform != "terminal":
             return person.id in self.admins
         return person.is_admin
+
+    def _serves_place(self, place: Place) -> bool:
+        channel = DIRECT if place.audience == "direct" else place.channel
+        return _allows(self.workspaces, place.workspace) and _allows(self.channels, channel)
+
+    def _serves_person(self, person: Person) -> bool:
+        if person.id in self.people | self.admins:
+            return True
+        if (person.is_outsider and not self.outsiders) or (person.is_bot and not self.bots):
+            return False
+        is_restricted = bool(self.people or self.roles)
+        return not is_restricted or not self.roles.isdisjoint(person.roles)
+
+
+def _allows(listed: frozenset[str], one: str) -> bool:
+    return not listed or one in listed
 
 
 @dataclass(frozen=True)
@@ -56,6 +64,9 @@ class Price:
 
     input: float
     output: float
+
+    def of(self, input_tokens: int, output_tokens: int) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1_000_000
 
 
 @dataclass(frozen=True)
