@@ -1,0 +1,103 @@
+"""The command: it checks what it is given, runs the parts asked for, and reports."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from importlib.util import find_spec
+from pathlib import Path
+
+from rich.console import Console
+
+from copydesk.agent.models import embedded
+from copydesk.bots.app import open_desk, open_models
+from copydesk.bots.cli.starting import fail, warn_if_embedded
+from copydesk.bots.evaluation.requests import CannotEvaluate, Request, read_requests
+from copydesk.bots.evaluation.results import Case, Results
+from copydesk.bots.evaluation.retrieval import retrieve_all
+from copydesk.bots.evaluation.running import Run
+from copydesk.bots.evaluation.sides import Bench
+from copydesk.bots.logs import start_logging
+from copydesk.bots.settings import Settings
+from copydesk.bots.terminal.adapter import Terminal
+
+
+async def evaluate(
+    settings: Settings, file: Path | None, folder: Path, parts: Collection[str], limit: int | None
+) -> None:
+    _need_plotting()
+    try:
+        requests = _requests(file)[:limit] if "articles" in parts else []
+        run = Run(_resumed(folder, settings), folder)
+    except CannotEvaluate as error:
+        fail(str(error))
+    cases = [run.results.cases.setdefault(one.key, Case(request=one)) for one in requests]
+    for case, request in zip(cases, requests, strict=True):
+        case.request = request  # its sources may have moved since the last run
+    if "retrieval" in parts:
+        run.results.retrieved = retrieve_all()
+        run.results.save(folder)
+    if cases or "routing" in parts:
+        await _run_the_bot(run, cases, settings, routing="routing" in parts)
+    if cases and settings.copydesk_judge_model:
+        as_judge = settings.model_copy(update={"copydesk_model": settings.copydesk_judge_model})
+        async with open_models(as_judge) as judge:
+            await run.judge_articles(cases, judge)
+    report(folder)
+
+
+def report(folder: Path) -> None:
+    _need_plotting()
+    from copydesk.bots.evaluation.reporting import write_report
+
+    try:
+        results = Results.load(folder)
+    except CannotEvaluate as error:
+        fail(str(error))
+    if not results.model:
+        fail(f"There are no results in {folder}.")
+    write_report(results, folder)
+
+
+def _need_plotting() -> None:
+    if not find_spec("matplotlib"):
+        fail("The report needs matplotlib. In the checkout, run: pip install '.[eval]'")
+
+
+def _requests(file: Path | None) -> list[Request]:
+    if file is None:
+        raise CannotEvaluate("Name a file of requests, or pass --part routing or --part retrieval.")
+    return read_requests(file)
+
+
+def _resumed(folder: Path, settings: Settings) -> Results:
+    """One folder holds one model's results, and one judge's."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise CannotEvaluate(f"Cannot make the folder {folder} ({error.strerror}).") from None
+    results = Results.load(folder)
+    model = settings.copydesk_model or embedded.DEFAULT_MODEL
+    judge = settings.copydesk_judge_model or results.judge
+    for earlier, now in ((results.model, model), (results.judge, judge)):
+        if earlier not in ("", now):
+            raise CannotEvaluate(f"{folder} holds results from {earlier}. Choose another with -o.")
+    results.model, results.judge = model, judge
+    return results
+
+
+async def _run_the_bot(
+    run: Run, cases: Sequence[Case], settings: Settings, *, routing: bool
+) -> None:
+    # A new data folder for each sitting, or the desk would take up an interrupted article unasked.
+    data = run.folder / "data" / f"{datetime.now().astimezone():%Y%m%d-%H%M%S-%f}"
+    apart = settings.model_copy(update={"copydesk_data_dir": data, "copydesk_database_url": None})
+    warn_if_embedded(settings)
+    start_logging(apart, to_file=True)
+    terminal = Terminal(Console(quiet=True), data / "articles")
+    async with open_desk(apart, [terminal], unattended=True) as desk:
+        bench = Bench.at(desk)
+        if cases:
+            await run.write_articles(cases, bench)
+        if cases and settings.copydesk_judge_model:
+            await run.review_articles(cases, bench)
+        if routing:
+            await run.route_replies(bench)

@@ -1,0 +1,172 @@
+import json
+
+import pytest
+import typer
+
+from copydesk.agent.models import door
+from copydesk.bots.evaluation import command
+from copydesk.bots.evaluation.results import Results
+from copydesk.bots.settings import Settings
+from tests.servers.model import ModelServer, Status
+from tests.servers.writer import TITLE, Writer, prose, tagged, verdict
+
+REQUESTS = [
+    {"prompt": "800 words on <b>trunk</b> development", "type": "Blog", "length": 800},
+    {"prompt": "400 words on code review", "length": 400},
+]
+
+
+class Script(Writer):
+    def plain(self, call):
+        return f"<script>alert(1)</script> ![x](picture.png)\n\n{prose(397, call.user)}"
+
+    def judge(self, call):
+        ours_first = TITLE in tagged(call, "first")
+        return {
+            "reason": "Fuller.",
+            "first_is_ready": ours_first,
+            "second_is_ready": not ours_first,
+            "better": "first" if ours_first else "second",
+        }
+
+    def review(self, call):
+        return verdict(5 if "alert(1)" in call.user else 9)
+
+
+@pytest.fixture
+async def model(monkeypatch):
+    monkeypatch.setattr(door, "FIRST_BACK_OFF_SECONDS", 0.01)
+    monkeypatch.setattr(command, "start_logging", lambda *_, **__: None)
+    async with ModelServer(Script()) as server:
+        yield server
+
+
+@pytest.fixture
+def file(tmp_path):
+    path = tmp_path / "requests.jsonl"
+    path.write_text("\r\n\r\n".join(map(json.dumps, REQUESTS)), encoding="utf-8-sig")
+    return path
+
+
+@pytest.fixture
+def evaluate(model, file, tmp_path):
+    async def evaluate(part="articles", limit=None, **changed):
+        values = {name.lower(): value for name, value in model.env.items()}
+        settings = Settings(**values | changed, copydesk_data_dir=tmp_path / "own")
+        await command.evaluate(settings, file, tmp_path / "out", [part], limit)
+        return Results.load(tmp_path / "out")
+
+    return evaluate
+
+
+def row(output, name):
+    [line] = (line for line in output.splitlines() if line.startswith(f"| {name} "))
+    return [cell.strip() for cell in line.split("|")[2:-1]]
+
+
+async def test_both_sides_are_measured_judged_and_reported(evaluate, model, tmp_path, capsys):
+    def two_quotes(call):
+        return verdict(6, tagged(call, "article").split("\n\n")[2][:40], "Not in the text at all")
+
+    model.script.on("review", two_quotes)
+    results = await evaluate(copydesk_judge_model="judge")
+
+    ours, plain = next(iter(results.cases.values())).attempts.values()
+    assert ours.scores == [6, 9]
+    assert ours.quotes_found == [True, False]
+    assert plain.output_tokens == next(c for c in model.calls if c.step == "plain").output_tokens
+    judged = [call for call in model.calls if call.step == "judge"]
+    assert [TITLE in tagged(call, "first") for call in judged] == [True, False, True, False]
+    assert {call.model for call in judged} == {"judge"}
+    assert not any("copydesk" in call.user.casefold() for call in judged)
+    output = capsys.readouterr().out
+    assert row(output, "Review quotes found, %") == ["50.0", "–"]
+    assert row(output, "Copydesk wins in both orders") == ["2 of 2 (100%)"]
+    assert row(output, "The winner has the higher review score") == ["2 of 2 (100%)"]
+    assert row(output, "8") == ["2 of 4 (50%)", "2 of 2 (100%)", "4 of 4 (100%)"]
+    assert not (tmp_path / "own").exists()
+
+    page, calls = tmp_path / "out/report.html", len(model.calls)
+    page.unlink()
+    command.report(tmp_path / "out")
+    html = page.read_text()
+    assert len(model.calls) == calls
+    assert "&lt;script&gt;" in html
+    assert "&lt;b&gt;trunk" in html
+    assert "<script" not in html
+    assert html.count("<img") == html.count('<img src="data:image/svg+xml') == 1
+
+
+async def test_a_failed_side_is_recorded_and_only_it_is_run_again(evaluate, model, capsys):
+    model.script.on("plan", Status(400))
+    first, second = (await evaluate()).cases.values()
+    assert first.attempts["copydesk"].failure == "bad_request in plan"
+    assert first.finished("plain")
+    assert second.is_pair
+    assert row(capsys.readouterr().out, "Failed") == ["1 of 2 (50%)", "0 of 2 (0%)"]
+
+    model.calls.clear()
+    assert all(case.is_pair for case in (await evaluate()).cases.values())
+    steps = [call.step for call in model.calls]
+    assert (steps.count("plan"), steps.count("plain")) == (1, 0)
+
+    with pytest.raises(typer.Exit):
+        await evaluate(copydesk_model="another")
+    assert "holds results from scripted" in capsys.readouterr().err
+
+
+async def test_sources_reach_both_sides_and_citations_are_counted(evaluate, model, file):
+    (file.parent / "notes.md").write_text("Code review on the trunk takes one morning.")
+    lines = [REQUESTS[1] | {"sources": ["notes.md"]}, REQUESTS[0]]
+    file.write_text("\n".join(map(json.dumps, lines)))
+    model.script.on("draft_short", f"Review takes a morning [S1-1].\n\n{prose(390, 1)}")
+    [case] = (await evaluate(limit=1)).cases.values()
+    ours = case.attempts["copydesk"]
+    assert ours.claims_supported == [True]
+    assert "References" in ours.references
+    assert "References" not in ours.text
+    assert "takes one morning" in next(c for c in model.calls if c.step == "plain").user
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("{prompt", "line 2: not a JSON object."),
+        ('{"prompt": "Tea"}', "line 2: length: Field required."),
+        ('{"prompt": "Tea", "length": 0}', "line 2: length: Input should be greater than 0."),
+        ('{"prompt": "Tea", "length": 9, "sources": ["gone.md"]}', "line 2: there is no file"),
+    ],
+)
+async def test_a_malformed_line_is_refused_by_number(evaluate, model, file, capsys, line, said):
+    file.write_text(f"{json.dumps(REQUESTS[0])}\n{line}\n")
+    with pytest.raises(typer.Exit):
+        await evaluate()
+    assert said in capsys.readouterr().err
+    assert not model.calls
+
+
+async def test_routing_goes_through_commands_code_and_then_the_model(evaluate, model, capsys):
+    model.script.always("understand", {"intent": "side_talk"})
+    routed = (await evaluate("routing")).routed
+    assert len(routed) >= 100
+    for text, taken_for, by_code in [
+        ("LGTM!", "approval", True),
+        ("撤销", "command", True),
+        ("cc @Marco", "side_talk", False),
+        ("@小王 你有空看一下", "side_talk", True),
+        ("cut the second section", "change", True),
+        ("this reads like an ad", "side_talk", False),
+    ]:
+        assert (routed[text].taken_for, routed[text].by_code) == (taken_for, by_code)
+    assert len(model.calls) == sum(not reply.by_code for reply in routed.values())
+    lost = sum(r.label == "change" and r.taken_for == "side_talk" for r in routed.values())
+    assert row(capsys.readouterr().out, "Changes taken for side talk")[0].startswith(
+        f"{lost} of 42"
+    )
+
+
+async def test_retrieval_needs_no_model(evaluate, model):
+    ranks = {one.question: one.rank for one in (await evaluate("retrieval")).retrieved}
+    assert ranks["What caused the June outage?"] == ranks["备份保留多久？"] == 1
+    assert ranks["Is there a discount for nonprofits?"] == 0
+    assert not model.calls
