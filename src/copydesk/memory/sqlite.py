@@ -60,7 +60,7 @@ async def _open(folder: Path, stack: AsyncExitStack, *, read_only: bool) -> Stor
         inbox=Inbox(partial(_query, inbox)),
         prune=partial(_prune, checkpoints),
         verify=partial(_verify, connections),
-        back_up=partial(asyncio.to_thread, back_up, folder),
+        back_up=lambda destination: asyncio.to_thread(back_up, folder, destination),
     )
 
 
