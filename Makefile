@@ -30,5 +30,5 @@ $(READY): requirements.txt pyproject.toml
 	@echo "Installing Copydesk into .venv" >&2
 	@$(PYTHON) -m venv .venv
 	@$(BIN)/python -m pip install -q -c requirements.txt uv
-	@$(BIN)/uv pip install -q --python $(BIN)/python -c requirements.txt -e '.[local,dev]'
+	@$(BIN)/uv pip install -q --python $(BIN)/python -c requirements.txt -e '.[local,eval,dev]'
 	@touch $@

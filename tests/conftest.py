@@ -13,4 +13,5 @@ def _no_real_services(request, monkeypatch, tmp_path):
         if name.startswith(SETTINGS) or (name.upper().endswith("_PROXY") and not needs_hub):
             monkeypatch.delenv(name)
     monkeypatch.setenv("COPYDESK_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("COPYDESK_MONITOR_PORT", "0")
     monkeypatch.chdir(tmp_path)

@@ -58,7 +58,7 @@ def build_graph(checkpoints: BaseCheckpointSaver[str] | None = None) -> Graph:
     route("review", lambda state: "publish" if state["proof"] else "revise", "publish", "revise")
     then("revise", "review")
 
-    route("scope", _chosen, "edit", "scope")
+    route("scope", _chosen, "edit")
     route("edit", _chosen, "publish")
     route("restore", _chosen, "publish")
     route("publish", _chosen, "score")

@@ -138,6 +138,7 @@ class State(TypedDict):
     replies: list[Reply]  # not yet understood
     questions: list[Reply]  # not yet answered
     changes: list[Reply]  # not yet made
+    held: list[Reply]  # changes that wait for the answer to the open question
     asked: str  # the bot's own open question
     order: Reply | None  # the approval, undo or restore in hand
     talk: list[Exchange]
@@ -179,6 +180,7 @@ def blank(article: int = 1) -> State:
         replies=[],
         questions=[],
         changes=[],
+        held=[],
         asked="",
         order=None,
         talk=[],
@@ -250,7 +252,7 @@ OWNERS: dict[str, set[str]] = {
     "listen": {"turn", "replies", "halt"},
     "understand": {
         *("next", "unfinished", "replies", "questions", "changes", "order", "asked"),
-        *("talk", "summary", "brief", "gate", "halt", "proof"),
+        *("talk", "summary", "brief", "gate", "halt", "proof", "held"),
     },
     "start_over": set(State.__annotations__),
     "intake": {"next", "stage", "replies", "changes", "asked", "brief", "proof"},
@@ -265,10 +267,12 @@ OWNERS: dict[str, set[str]] = {
     "stitch": {"draft", "unwritten", "bodies", "removed"},
     "review": {"loop", "proof"},
     "revise": {"draft", "removed", "declined"},
-    "scope": {"next", "edits", "changes", "asked"},
+    "scope": {"next", "held", "edits", "changes", "asked"},
     "edit": {"next", "proof", "edits", "changes", "passages", "removed"},
-    "restore": {"next", "proof", "order", "changes", "asked"},
+    "restore": {"next", "held", "unfinished", "proof", "order", "changes", "asked"},
     "publish": {"next", "draft", "proof", "version", "stage", "gate", "approvals"},
     "score": {"loop", "declined", "removed"},
-    "finalize": {"stage", "gate", "approvals", "order", "changes", "asked", "unfinished"},
+    "finalize": {
+        *("stage", "gate", "approvals", "order", "changes", "held", "asked", "unfinished")
+    },
 }

@@ -1,27 +1,22 @@
 """All prose comes through here, and leaves clean, in style and with nothing invented to cite."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from hashlib import sha256
-from weakref import WeakValueDictionary
 
 from copydesk.agent.article import cleaning
-from copydesk.agent.article.edits import replace_words
 from copydesk.agent.article.lengths import miss
 from copydesk.agent.article.structure import heading_of, new_section, text_of, title_of
 from copydesk.agent.article.text import length, sentences
+from copydesk.agent.article.wording import replace_words
 from copydesk.agent.briefing import Briefing
 from copydesk.agent.material import fitting
 from copydesk.agent.models.types import Prompt
 from copydesk.agent.state import Part, plan_of
+from copydesk.agent.unpublished import once
 from copydesk.memory.shapes import Article, Passages, Section
 
 FAR_MISS = 1.4  # a length off by this factor gets one more try
 TRIES_AT_A_RULE = 2
-
-# An approval may catch up with a section that is being drafted ahead. It then waits for that.
-_being_written: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
 
 def token_cap(budget: int) -> int:
@@ -35,15 +30,8 @@ class Writer:
     removed: list[str] = field(default_factory=list)
 
     async def ask(self, prompt: Prompt) -> str:
-        """The same prompt is paid for once, even if the step is cut short or runs ahead."""
         context = self.briefing.context
-        key = sha256(prompt.user.encode()).hexdigest()
-        async with _being_written.setdefault((context.thread.thread, key), asyncio.Lock()):
-            if kept := await context.thread.unpublished.get(key):
-                return kept["text"]
-            text = cleaning.unwrapped(await context.models.write(prompt))
-            await context.thread.unpublished.put(key, {"text": text})
-            return text
+        return cleaning.unwrapped(await once(prompt, context.models.write, context))
 
     async def section(self, part: Part, written: Article, *, level: int = 2) -> Section:
         """Write one section of the outline, with the text so far in view."""

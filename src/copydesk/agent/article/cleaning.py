@@ -15,7 +15,8 @@ _PREAMBLE = re.compile(
     re.IGNORECASE,
 )
 _PROMPT_TAGS = re.compile(
-    r"</?(?:request|notes|style|plan|outline|article|passages?|text|section|context|changes?)>"
+    r"</?(?:request|notes|style|plan|outline|article|passages?|text|section|context|changes?"
+    r"|instruction|p|object)>"
 )
 _REFERENCE_LIST = re.compile(
     rf"^(?:#+ |\*\*)?(?:{'|'.join(REFERENCE_HEADINGS.values())}|Sources|Bibliography|Works Cited)"

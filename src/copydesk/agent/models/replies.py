@@ -8,6 +8,7 @@ _THOUGHTS = re.compile(
     r"\s*<think>.*?(?:</think>|\Z)|(?:(?!<think>).)*?^</think>", re.DOTALL | re.MULTILINE
 )
 _BREAK = re.compile(r"""\s*\n\s*|(?<=[^\d\s])[.!?]["”’)*_]*\s+|[。！？][”」』）*_]*\s*""")
+_TAGGED = re.compile(r"^<(\w+)>\n.*?\n</\1>$", re.DOTALL | re.MULTILINE)
 _FENCE = re.compile(r"^ *(?:```|~~~)", re.MULTILINE)
 _BLOCK_START = re.compile(r"#{1,6} |[-*>] |\d+\. |```|~~~")
 
@@ -26,6 +27,14 @@ class Reply:
 def without_thoughts(text: str) -> str:
     thoughts = _THOUGHTS.match(text)
     return text[thoughts.end() :] if thoughts else text
+
+
+def echoes(prompt: str, reply: str) -> bool:
+    """Whether a reply gives back the prompt's own instructions, or several of its tagged parts."""
+    lines = {line.strip() for line in reply.splitlines()}
+    tags = {f"<{part[1]}>" for part in _TAGGED.finditer(prompt)}
+    instructions = {line for line in _TAGGED.sub("", prompt).splitlines() if len(line) > 50}
+    return len(tags & lines) > 1 or any(not line.startswith("#") for line in instructions & lines)
 
 
 def json_in(text: str) -> str:

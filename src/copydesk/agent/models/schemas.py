@@ -1,9 +1,11 @@
 """A pydantic model in two forms: a schema for the server, and a description for the model."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel
 
 from copydesk.agent.models.types import JsonSchema
 
@@ -19,6 +21,15 @@ _BOUNDS = {
     "exclusiveMaximum": "below {}",
     "pattern": "matching {}",
 }
+
+
+def _real_words(text: str) -> str:
+    if not any(map(str.isalnum, text)) or re.fullmatch(r"\s*(\{.*\}|<.*>|\[.*\])\s*", text):
+        raise ValueError("write real words here, not a placeholder")
+    return text
+
+
+Phrase = Annotated[str, AfterValidator(_real_words)]
 
 
 def strict_schema(model: type[BaseModel]) -> JsonSchema:

@@ -39,6 +39,8 @@ class Slots:
     def _admit(self) -> None:
         while self._waiting and (not self._size or len(self._running) < self._size):
             ticket = min(self._waiting, key=self._rank)
+            if ticket.meter.background and self._running and len(self._running) + 1 == self._size:
+                break  # the last slot is kept for a call that somebody waits for
             self._waiting.remove(ticket)
             self._running.append(ticket)
             self._admissions += 1

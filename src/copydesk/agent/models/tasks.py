@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from copydesk.agent.models.replies import Reply, join, json_in, whole_sentences
+from copydesk.agent.models.replies import Reply, echoes, join, json_in, whole_sentences
 from copydesk.agent.models.schemas import describe, strict_schema
 from copydesk.agent.models.types import JsonSchema, Message, ModelError, Prompt, Setback
 
@@ -61,6 +61,8 @@ class Prose(Task[str]):
         self._continuations = 0
 
     def take(self, reply: Reply) -> str | None:
+        if echoes(self.prompt.user, reply.text):
+            raise self._reject("copied out the prompt", "Write only the new text, with no tags.")
         text = join(self._written, reply.text)
         if reply.cut_off:
             text = whole_sentences(text)

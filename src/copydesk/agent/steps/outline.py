@@ -14,6 +14,7 @@ from copydesk.agent.briefing import Briefing, briefed
 from copydesk.agent.context import Context
 from copydesk.agent.gates import Gate
 from copydesk.agent.material import Corpus, fitting
+from copydesk.agent.models.schemas import Phrase
 from copydesk.agent.state import Part, State, Update, notice, plan_of
 from copydesk.agent.writer import Writer
 
@@ -23,12 +24,12 @@ PASSAGES_A_SECTION = 3
 
 
 class Entry(BaseModel):
-    heading: str = Field(min_length=1, max_length=90)
-    points: list[Annotated[str, Field(max_length=160)]] = Field(
-        min_length=1, max_length=3, description="what this section, and no other, says"
+    heading: Phrase = Field(max_length=120)
+    points: list[Annotated[str, Field(max_length=240)]] = Field(
+        min_length=1, max_length=3, description="what the section says, a few words each"
     )
-    material: str = Field(max_length=160, description="the example, data or passage ids it uses")
-    length: int = Field(ge=1)
+    material: str = Field(max_length=200, description="its example, data or passage ids; or empty")
+    length: int = Field(ge=1, description="its share of the total")
 
 
 async def outline(state: State, context: Context) -> Update:

@@ -5,8 +5,10 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from copydesk.agent.article.cleaning import one_line
+from copydesk.agent.article.text import words
 from copydesk.agent.briefing import briefed
 from copydesk.agent.context import Context
+from copydesk.agent.models.schemas import Phrase
 from copydesk.agent.state import Plan, State, Update
 from copydesk.agent.writer import Writer
 
@@ -29,19 +31,19 @@ USUAL_LENGTH = 800
 
 
 class Proposal(BaseModel):
+    title: Phrase = Field(max_length=160, description="specific, and true to the piece")
     kind: Kind
-    audience: str = Field(min_length=1, max_length=80, description="who will read it")
-    claim: str = Field(max_length=240, description="the piece's one point, in a sentence")
-    title: str = Field(min_length=1, max_length=120)
-    structure: str = Field(max_length=240, description="how it moves from opening to close")
+    audience: Phrase = Field(max_length=120, description="who will read it, in a few words")
+    claim: Phrase = Field(max_length=400, description="the piece's main point, in one sentence")
+    structure: str = Field(max_length=400, description="how it moves from opening to close")
     needs: list[str] = Field(
-        max_length=3, description="short questions for the facts that only the team has; or none"
+        max_length=3, description="short questions, for facts that only the team has; or none"
     )
 
 
 async def plan(state: State, context: Context) -> Update:
     briefing = await briefed(state, context)
-    prompt = briefing.prompt("plan", temperature=0.7, max_tokens=700, findings=state["findings"])
+    prompt = briefing.prompt("plan", temperature=0.7, max_tokens=900, findings=state["findings"])
     proposal = await context.models.fill(prompt, Proposal)
     length = state["brief"]["length"] or USUAL_LENGTHS.get(proposal.kind, USUAL_LENGTH)
     title = await Writer(briefing).finish(one_line(proposal.title) or proposal.title)
@@ -51,7 +53,7 @@ async def plan(state: State, context: Context) -> Update:
         kind=proposal.kind,
         claim=briefing.style.mend(proposal.claim.strip()),
         structure=proposal.structure.strip(),
-        needs=list(dict.fromkeys(filter(None, map(str.strip, proposal.needs)))),
+        needs=list(dict.fromkeys(need.strip() for need in proposal.needs if words(need))),
         length=length,
         has_headings=proposal.kind not in WITHOUT_HEADINGS
         and length >= SHORTEST_WITH_HEADINGS

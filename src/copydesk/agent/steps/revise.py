@@ -9,7 +9,7 @@ from copydesk.agent.article import cleaning
 from copydesk.agent.article.citations import cited, without_marks
 from copydesk.agent.article.lengths import miss
 from copydesk.agent.article.structure import Block, blocks, body_of, patch, text_of
-from copydesk.agent.article.text import length, shortened
+from copydesk.agent.article.text import length, overlap, shortened
 from copydesk.agent.briefing import briefed, clipped
 from copydesk.agent.context import Context, side_by_side
 from copydesk.agent.material import fitting
@@ -26,13 +26,13 @@ PATCH_MISS = 2.5  # a patch that far from the expected length has rewritten some
 
 
 class Refusal(BaseModel):
-    issue: int
+    issue: int = Field(ge=1, le=9, description="its number")
     reason: str = Field(max_length=160)
 
 
 class Patch(BaseModel):
-    declined: list[Refusal] = Field(max_length=3, description="the issues you do not accept")
-    text: str = Field(description="the whole paragraph, with the other issues fixed")
+    declined: list[Refusal] = Field(max_length=3, description="issues that are wrong; usually none")
+    text: str = Field(description="the revised paragraph, in Markdown")
 
 
 async def revise(state: State, context: Context) -> Update:
@@ -117,17 +117,22 @@ async def _patch(
     if len(refused) == len(issues) and not budget:
         return block.text, reasons
 
-    others = text_of(state["draft"]["sections"]).replace(block.text, "", 1)
-    new = (
-        cleaning.one_line(reply.text)
-        if block.level
-        else cleaning.as_body(cleaning.unwrapped(reply.text), [])
-    )
-    new = await writer.finish(cleaning.without_repeats(new, others), was=block.text)
+    new = await _cleaned(reply.text, block, writer)
     may_shrink = any(issue["found_by"] in ("repeated", "citation") for issue in issues)
-    if miss(length(new), expected) > PATCH_MISS and not (may_shrink and length(new) < expected):
+    is_cut = may_shrink and length(new) < expected
+    request = state["brief"]["request"]
+    copies_request = overlap(new, request) > overlap(text, request) + 0.5
+    if (miss(length(new), expected) > PATCH_MISS and not is_cut) or copies_request:
         return block.text, reasons
     return marks + new, reasons
+
+
+async def _cleaned(reply: str, block: Block, writer: Writer) -> str:
+    if block.level:
+        return await writer.finish(cleaning.one_line(reply))
+    others = text_of(writer.briefing.state["draft"]["sections"]).replace(block.text, "", 1)
+    body = cleaning.as_body(cleaning.unwrapped(reply), [])
+    return await writer.finish(cleaning.without_repeats(body, others), was=block.text)
 
 
 async def _with_missing_sections(
