@@ -20,15 +20,22 @@ class Entry:
     body: str
     interrupt: str  # the pause that it answers, once bound
     answer: Any  # the value that it resumes that pause with
+    failures: int
 
 
 @dataclass(frozen=True)
-class ThreadRow:
+class Followed:
+    """A thread or a channel that the bot was addressed in."""
+
     id: str
     place: str
-    is_ours: bool  # it began with a message to the bot
     read_until: float  # history up to here, by the platform's clock, is not looked at again
     active_at: float
+
+
+@dataclass(frozen=True)
+class ThreadRow(Followed):
+    is_ours: bool  # it began with a message to the bot
     summary: dict[str, Any]
 
 
@@ -39,14 +46,14 @@ class Inbox:
     async def _run(self, sql: str, *values: object) -> list[Row]:
         return await self._query(sql, values)
 
-    async def add(self, key: str, *, thread: str, sender: str, body: str, text: str) -> bool:
-        """Store an event, unless its key is known. Say whether it was new."""
-        return bool(
-            await self._run(
-                "INSERT INTO events (key, thread, sender, body, digest) VALUES (?, ?, ?, ?, ?)"
-                " ON CONFLICT (key) DO NOTHING RETURNING key",
-                *(key, thread, sender, body, _digest(text)),
-            )
+    async def add(
+        self, key: str, *, thread: str, sender: str, body: str, text: str, at: float
+    ) -> None:
+        """Store an event, unless its key is known. `at` is by the platform's clock."""
+        await self._run(
+            "INSERT INTO events (key, thread, sender, body, digest, sent_at)"
+            " VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO NOTHING",
+            *(key, thread, sender, body, _digest(text), at),
         )
 
     async def amend(
@@ -63,8 +70,10 @@ class Inbox:
         return "amended" if rows[0]["digest"] == _digest(text) else "too_late"
 
     async def unhandled(self, thread: str) -> list[Entry]:
+        """Those that a turn has begun on, and then the rest in the order they were sent."""
         rows = await self._run(
-            "SELECT * FROM events WHERE thread = ? AND status IN ('waiting', 'taken') ORDER BY seq",
+            "SELECT * FROM events WHERE thread = ? AND status IN ('waiting', 'taken')"
+            " ORDER BY interrupt = '', status = 'waiting', sent_at, seq",
             thread,
         )
         return [_entry(row) for row in rows]
@@ -95,9 +104,14 @@ class Inbox:
         )
         return int(rows[0]["failures"])
 
-    async def set_aside(self, keys: Sequence[str]) -> None:
-        """Give up on events, but keep them for the operator to look at."""
-        await self._run(f"UPDATE events SET status = 'failed' WHERE key IN ({_slots(keys)})", *keys)
+    async def set_aside(self, key: str) -> None:
+        """Give up on an event and those bound with it, but keep them for the operator."""
+        await self._run(
+            "UPDATE events SET status = 'failed' WHERE status IN ('waiting', 'taken')"
+            " AND (key = ? OR (thread, interrupt) IN"
+            " (SELECT thread, interrupt FROM events WHERE key = ? AND interrupt <> ''))",
+            *(key, key),
+        )
 
     async def threads_ahead_of(self, key: str) -> int:
         """How many other threads are still at work on earlier events from the same sender."""
@@ -146,6 +160,24 @@ class Inbox:
             *(until, thread, until),
         )
 
+    async def join_channel(self, channel: str, *, place: str, at: float) -> None:
+        """Follow a channel that a request was made in, from a moment by the platform's clock."""
+        await self._run(
+            "INSERT INTO channels (id, place, read_until, active_at) VALUES (?, ?, ?, ?)"
+            " ON CONFLICT (id) DO UPDATE SET active_at = excluded.active_at"
+            " WHERE channels.active_at < excluded.active_at",
+            *(channel, place, at, at),
+        )
+
+    async def channels(self) -> list[Followed]:
+        return [Followed(**row) for row in await self._run("SELECT * FROM channels")]
+
+    async def mark_channel_read(self, channel: str, until: float) -> None:
+        await self._run(
+            "UPDATE channels SET read_until = ? WHERE id = ? AND read_until < ?",
+            *(until, channel, until),
+        )
+
     async def erase(self, thread: str) -> None:
         await self._run("DELETE FROM events WHERE thread = ?", thread)
         await self._run("DELETE FROM threads WHERE id = ?", thread)
@@ -160,7 +192,8 @@ def _slots(values: Sequence[object]) -> str:
 
 
 def _entry(row: Row) -> Entry:
-    return Entry(row["key"], row["body"], row["interrupt"], json.loads(row["answer"]))
+    answer = json.loads(row["answer"])
+    return Entry(row["key"], row["body"], row["interrupt"], answer, row["failures"])
 
 
 def _thread(row: Row) -> ThreadRow:

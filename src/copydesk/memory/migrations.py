@@ -24,6 +24,15 @@ MIGRATIONS = [
         summary TEXT NOT NULL DEFAULT '{}'
     );
     """,
+    """
+    ALTER TABLE events ADD COLUMN sent_at DOUBLE PRECISION NOT NULL DEFAULT 0;
+    CREATE TABLE channels (
+        id TEXT PRIMARY KEY,
+        place TEXT NOT NULL,
+        read_until DOUBLE PRECISION NOT NULL,
+        active_at DOUBLE PRECISION NOT NULL
+    );
+    """,
 ]
 
 FORMAT = len(MIGRATIONS)

@@ -1,7 +1,7 @@
 """What the Store keeps for one thread. It all lies under one namespace, to be deleted as one."""
 
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from langgraph.store.base import BaseStore
 
@@ -14,6 +14,17 @@ class Upload(TypedDict):
 
     name: str
     text: str
+
+
+class Owed(TypedDict):
+    """A card as it was first worded and split. It is emptied once all of it is posted."""
+
+    parts: list[str]
+    buttons: list[dict[str, Any]]
+    ping: str
+    only_for: str
+    shows: str
+    has_files: bool
 
 
 class Sending(TypedDict):
@@ -56,6 +67,10 @@ class Prose(TypedDict):
 class ThreadRecords:
     store: BaseStore
     thread: str
+
+    @property
+    def outbox(self) -> Shelf[Owed]:
+        return Shelf(self.store, "thread", self.thread, "outbox")
 
     @property
     def ledger(self) -> Shelf[Sending]:

@@ -4,68 +4,75 @@ import asyncio
 import logging
 import time
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 from copydesk.bots.desk.cards import Card
 from copydesk.bots.desk.events import Place
 from copydesk.bots.desk.pacing import Pacer
-from copydesk.bots.desk.platform import Message, Platform, Receipt, Refused
+from copydesk.bots.desk.platform import Button, File, Message, Platform, Receipt, Refused
 from copydesk.bots.desk.words import Words
 from copydesk.memory.shelf import Shelf
-from copydesk.memory.threads import Sending
+from copydesk.memory.threads import Owed, Sending
 
 log = logging.getLogger(__name__)
 
 MOST_MESSAGES = 10  # of an article; the rest is in its file
+_SETTLED = Owed(parts=[], buttons=[], ping="", only_for="", shows="", has_files=False)
 
 
 @dataclass(frozen=True)
 class Delivery:
     platform: Platform
     place: Place
+    outbox: Shelf[Owed]
     ledger: Shelf[Sending]
     pacer: Pacer
 
+    async def promise(self, key: str, card: Card) -> Owed:
+        """Fix a card's messages. A replay may word it differently, and the first wording holds."""
+        if owed := await self.outbox.get(key):
+            return owed
+        if not card.text and not card.files:
+            return _SETTLED
+        owed = Owed(
+            parts=await asyncio.to_thread(self._split, card),
+            buttons=[asdict(button) for button in card.buttons],
+            ping=card.ping,
+            only_for=card.only_for,
+            shows=card.shows,
+            has_files=bool(card.files),
+        )
+        await self.outbox.put(key, owed)
+        return owed
+
     async def post(self, key: str, card: Card, words: Words) -> None:
         """Post what is not yet posted of a card."""
-        parts = await asyncio.to_thread(self.platform.split, card.text) if card.text else []
-        if card.overflow and len(parts) > MOST_MESSAGES:
-            parts = [*parts[:MOST_MESSAGES], *self.platform.split(card.overflow)]
+        owed = await self.promise(key, card)
+        if owed == _SETTLED:
+            return
         with self.pacer.real_message(self.place.workspace):
-            for number, part in enumerate(parts, 1):
-                message, shows = Message(part, only_for=card.only_for), ""
-                if number == len(parts):
-                    message, shows = (
-                        replace(message, buttons=card.buttons, ping=card.ping),
-                        card.shows,
-                    )
+            for number, part in enumerate(owed["parts"], 1):
+                message, shows = Message(part, only_for=owed["only_for"]), ""
+                if number == len(owed["parts"]):
+                    buttons = tuple(Button(**button) for button in owed["buttons"])
+                    message = replace(message, buttons=buttons, ping=owed["ping"])
+                    shows = owed["shows"]
                 await self.send(f"{key}:{number}", message, shows=shows)
-            for number, file in enumerate(card.files, 1):
-                try:
-                    await self.send(f"{key}:file{number}", Message(file=file))
-                except Refused as refusal:
-                    log.warning("An upload was refused: %s", refusal)
-                    excuse = words("desk.upload_refused", name=file.name, why=str(refusal))
-                    await self.post(f"{key}:file{number}:refused", Card(excuse), words)
+            for number, file in enumerate(card.files if owed["has_files"] else (), 1):
+                await self._attach(f"{key}:file{number}", file, words)
+        await self.outbox.put(key, _SETTLED)
 
     async def send(self, key: str, message: Message, *, shows: str = "") -> Receipt:
+        """Post one message, unless the ledger or the thread shows that it is there."""
         entry, receipt = await self.ledger.get(key), None
-        if entry and entry["message_id"]:
-            return Receipt(entry["message_id"], entry["sent_at"])
-        if entry:
-            receipt = await self.platform.find(self.place, key, message, entry["begun_at"])
-        else:
-            is_edited_later = message.buttons or message.is_progress
-            entry = Sending(
-                begun_at=time.time(),
-                message_id="",
-                sent_at=0,
-                shows=shows,
-                buttons_for=message.buttons[0].gate if message.buttons else "",
-                text=message.text if is_edited_later else "",
-                is_progress=message.is_progress,
-            )
+        if entry is None:
+            entry = _new_entry(message, shows)
             await self.ledger.put(key, entry)
+        elif entry["message_id"]:
+            return Receipt(entry["message_id"], entry["sent_at"])
+        else:
+            message = replace(message, text=entry["text"] or message.text)  # progress moves on
+            receipt = await self.platform.find(self.place, key, message, entry["begun_at"])
         receipt = receipt or await self.platform.send(self.place, key, message)
         sent = entry | {"message_id": receipt.message_id or key, "sent_at": receipt.sent_at}
         await self.ledger.put(key, sent)
@@ -79,20 +86,48 @@ class Delivery:
 
     async def retire_buttons(self, live: Collection[str]) -> None:
         """Leave buttons only on the newest card of each gate that is still open."""
-        entries = (await self.ledger.all()).items()
-        carded = [
-            (key, one) for key, one in entries if one["buttons_for"] and not one["is_progress"]
+        cards = [
+            (key, one)
+            for key, one in (await self.ledger.all()).items()
+            if one["buttons_for"] and one["message_id"] and not one["is_progress"]
         ]
         spared = set()
-        for key, entry in sorted(carded, key=lambda pair: -pair[1]["sent_at"]):
+        for key, entry in sorted(cards, key=lambda pair: -pair[1]["sent_at"]):
             gate = entry["buttons_for"].removesuffix("!")
             if gate in live and gate not in spared:
                 spared.add(gate)
-            elif entry["message_id"]:
-                try:
-                    await self.platform.edit(
-                        self.place, entry["message_id"], Message(entry["text"])
-                    )
-                except Refused as refusal:  # harmless: a click is checked against its gate
-                    log.info("An old card keeps its buttons: %s", refusal)
-                await self.ledger.put(key, entry | {"buttons_for": "", "text": ""})
+                continue
+            try:
+                with self.pacer.real_message(self.place.workspace):
+                    bare = Message(entry["text"])
+                    await self.platform.edit(self.place, entry["message_id"], bare)
+            except Refused as refusal:  # harmless: a click is checked against its gate
+                log.info("An old card keeps its buttons: %s", refusal)
+            await self.ledger.put(key, entry | {"buttons_for": "", "text": ""})
+
+    def _split(self, card: Card) -> list[str]:
+        parts = self.platform.split(card.text) if card.text else []
+        if card.overflow and len(parts) > MOST_MESSAGES:
+            return [*parts[:MOST_MESSAGES], *self.platform.split(card.overflow)]
+        return parts
+
+    async def _attach(self, key: str, file: File, words: Words) -> None:
+        try:
+            await self.send(key, Message(file=file))
+        except Refused as refusal:
+            log.warning("An upload was refused: %s", refusal)
+            excuse = words("desk.upload_refused", name=file.name, why=str(refusal))
+            await self.post(f"{key}:refused", Card(excuse), words)
+
+
+def _new_entry(message: Message, shows: str) -> Sending:
+    is_edited_later = message.buttons or message.is_progress
+    return Sending(
+        begun_at=time.time(),
+        message_id="",
+        sent_at=0,
+        shows=shows,
+        buttons_for=message.buttons[0].gate if message.buttons else "",
+        text=message.text if is_edited_later else "",
+        is_progress=message.is_progress,
+    )

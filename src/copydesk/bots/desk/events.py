@@ -3,6 +3,7 @@
 Events wait in the inbox as JSON, so these fields are part of the stored format.
 """
 
+from collections.abc import Awaitable, Callable
 from typing import Literal
 
 from pydantic import BaseModel
@@ -27,6 +28,11 @@ class Place(BaseModel, frozen=True):
                 return f"discord:{self.workspace}:{self.thread}"
             case "terminal":
                 return f"terminal:{self.thread}"
+
+    @property
+    def top_level(self) -> "Place":
+        """The channel itself, outside its threads. It can only be read."""
+        return self.model_copy(update={"thread": ""})
 
     @property
     def channel_key(self) -> str:
@@ -66,6 +72,7 @@ class Event(BaseModel, frozen=True):
     sender: Person
     text: str  # Markdown, without the bot's own mention; other people appear as @Name
     sent_at: float  # by the platform's clock, in Unix seconds; for an edit, when it was edited
+    posted_at: float = 0  # of a message that was edited: when it was first sent
     message_id: str = ""
     to_bot: bool = False  # a mention, a DM, a click or a form
     to_someone_else: bool = False  # opens with another person's mention, or replies to them
@@ -82,3 +89,6 @@ class Event(BaseModel, frozen=True):
     def is_aside(self) -> bool:
         """Whether it is talk between people, which gets no answer."""
         return self.text.startswith("//") or (self.to_someone_else and not self.to_bot)
+
+
+Receive = Callable[[Event], Awaitable[None]]  # puts an event into the inbox

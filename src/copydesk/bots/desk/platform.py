@@ -93,7 +93,7 @@ class Platform(Protocol):
         """Fill in what was too slow to look up before acknowledging: names, roles, privacy."""
 
     async def history(self, place: Place, since: float = 0) -> list[Event]:
-        """Every message in the thread after `since` but the bot's own, oldest first."""
+        """What others said in a thread or a `top_level` after `since`, oldest first."""
 
     async def download(self, attachment: Attachment) -> bytes: ...
 

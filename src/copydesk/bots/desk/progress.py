@@ -6,9 +6,9 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from copydesk.agent.context import Progress
+from copydesk.agent.context import Brake, Progress
 from copydesk.bots.desk.cards.pieces import bar
-from copydesk.bots.desk.platform import Button, Message, PlatformError, Refused
+from copydesk.bots.desk.platform import Button, Message, Refused, Unavailable
 from copydesk.bots.desk.thread import Thread
 from copydesk.bots.desk.words import Markdown, Words, joined
 
@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 QUIET_SECONDS = 2.0  # work that ends sooner needs no progress message
 SECONDS_BETWEEN_UPDATES = 3.0
 TICK_SECONDS = 0.25
+MOST_MESSAGES = 2  # the first may get deleted, or too old to edit
 _ACTIVITIES = {
     "reading": ("understand", "intake", "answer"),
     "researching": ("research",),
@@ -40,10 +41,10 @@ def describe(progress: Progress, words: Words) -> Markdown:
 
 
 @asynccontextmanager
-async def showing_progress(thread: Thread, key: str) -> AsyncIterator[None]:
-    """Keep a message in step with `thread.doing`."""
+async def showing_progress(thread: Thread, key: str, brake: Brake) -> AsyncIterator[None]:
+    """Keep a message in step with `thread.doing`. If it cannot be posted, the work is stopped."""
     ended = asyncio.Event()
-    task = asyncio.create_task(_keep_up(thread, key, ended))
+    task = asyncio.create_task(_keep_up(thread, key, brake, ended))
     try:
         yield
     except asyncio.CancelledError:
@@ -52,33 +53,45 @@ async def showing_progress(thread: Thread, key: str) -> AsyncIterator[None]:
     finally:
         # A post in flight is left to land, so that the ledger knows what to delete.
         ended.set()
-        await asyncio.wait([task])
-        thread.services.pacer.withdraw(thread.place.workspace, thread.place.id)
+        try:
+            await asyncio.gather(task, return_exceptions=True)
+        finally:
+            thread.services.pacer.withdraw(thread.place.workspace, thread.place.id)
+    task.result()
 
 
-async def _keep_up(thread: Thread, key: str, ended: asyncio.Event) -> None:
-    started = time.monotonic()
-    pause, message_id = QUIET_SECONDS, ""
-    while not await _ends_within(pause, ended):
-        pause = TICK_SECONDS
-        if not thread.doing or not thread.services.pacer.grants_edit(
-            thread.place.workspace, thread.place.id
-        ):
-            continue
-        pause = SECONDS_BETWEEN_UPDATES
-        line = thread.words(
-            "progress.line", doing=thread.doing, seconds=round(time.monotonic() - started)
-        )
-        message = _message(thread.platform.split(line)[0], thread.words)
+async def _keep_up(thread: Thread, key: str, brake: Brake, ended: asyncio.Event) -> None:
+    keys = [f"{key}:{number}" for number in range(MOST_MESSAGES)]
+    message_id = ""
+    async for message in _updates(thread, ended):
         try:
             if message_id:
                 await thread.platform.edit(thread.place, message_id, message)
             else:
-                message_id = (await thread.delivery.send(key, message)).message_id
-        except PlatformError as error:
+                message_id = (await thread.delivery.send(keys[0], message)).message_id
+        except Unavailable as error:
             log.info("Progress was not shown: %s", error)
-            if isinstance(error, Refused):
+        except Refused:
+            if not message_id:  # the thread or the permission is gone, so nobody would see the work
+                brake.pull()
+                raise
+            keys, message_id = keys[1:], ""
+            if not keys:
                 return
+
+
+async def _updates(thread: Thread, ended: asyncio.Event) -> AsyncIterator[Message]:
+    """The message as it should read, each time that the workspace's budget allows a change."""
+    place, pacer = thread.place, thread.services.pacer
+    started, pause = time.monotonic(), QUIET_SECONDS
+    while not await _ends_within(pause, ended):
+        pause = TICK_SECONDS
+        if not thread.doing:
+            pacer.withdraw(place.workspace, place.id)
+        elif pacer.grants_edit(place.workspace, place.id):
+            pause, seconds = SECONDS_BETWEEN_UPDATES, round(time.monotonic() - started)
+            line = thread.words("progress.line", doing=thread.doing, seconds=seconds)
+            yield _message(thread.platform.split(line)[0], thread.words)
 
 
 def _message(text: str, words: Words) -> Message:

@@ -1,6 +1,7 @@
 """Driving the graph to its next pause, and delivering what it has to say on the way."""
 
 import asyncio
+import logging
 from contextlib import aclosing
 from typing import Any, cast
 
@@ -12,19 +13,23 @@ from copydesk.bots.desk.branching import branch
 from copydesk.bots.desk.cards import NOTHING, RETRY
 from copydesk.bots.desk.cards.notices import card_for, halt_card
 from copydesk.bots.desk.overtaking import watching_inbox
+from copydesk.bots.desk.platform import Unavailable
 from copydesk.bots.desk.progress import clear_progress, describe, showing_progress
 from copydesk.bots.desk.thread import Thread
 
+log = logging.getLogger(__name__)
+
 _OUTDATES_THE_PLAN = ("research", "plan")
+_WAITS_FOR_THE_DRAFT = ("draft", "draft_body")
 
 
 async def run(
-    thread: Thread, start: State | Command[Any] | None, payer: str, bell: asyncio.Event
+    thread: Thread, start: Command[Any] | None, key: str, payer: str, bell: asyncio.Event
 ) -> None:
-    """`start` is a first state, a resume, or None to go on from the last checkpoint."""
+    """Resume, or with None go on from the last checkpoint. A replay has the same `key`."""
     context = thread.context(thread.account(payer))
     try:
-        async with showing_progress(thread, f"{thread.interrupt}:progress"):
+        async with showing_progress(thread, f"{key}:progress", context.brake):
             async with watching_inbox(thread, context.brake, bell):
                 await _stream(thread, start, context)
             thread.doing = NOTHING
@@ -35,7 +40,7 @@ async def run(
     await clear_progress(thread)
 
 
-async def _stream(thread: Thread, start: State | Command[Any] | None, context: Context) -> None:
+async def _stream(thread: Thread, start: Command[Any] | None, context: Context) -> None:
     stream = thread.services.graph.astream(
         start, thread.config, context=context, stream_mode=["values", "custom"], durability="sync"
     )
@@ -49,11 +54,16 @@ async def _stream(thread: Thread, start: State | Command[Any] | None, context: C
             thread.doing = describe(progress, thread.words)
             if progress.step in _OUTDATES_THE_PLAN:
                 thread.services.ahead.cancel(thread.place.id)
+            elif progress.step in _WAITS_FOR_THE_DRAFT:
+                thread.services.ahead.hurry(thread.place.id)
             # A step reports only once the state before it is stored, so that state is safe to show.
             news = (thread.state["turn"], len(thread.state["notices"]), thread.state["gate"])
             if news != delivered and not thread.state["halt"]:
                 delivered = news
-                await deliver(thread)
+                try:
+                    await deliver(thread)
+                except Unavailable as error:  # to give up here would waste the step in hand
+                    log.warning("What there is to say waits until the work ends: %s", error)
 
 
 async def deliver(thread: Thread) -> None:

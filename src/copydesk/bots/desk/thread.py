@@ -1,6 +1,6 @@
 """One chat thread, for the length of a turn."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import cast
 
@@ -10,7 +10,7 @@ from copydesk.agent.context import Brake, Context
 from copydesk.agent.state import State, blank
 from copydesk.bots.desk.cards import NOTHING, Card
 from copydesk.bots.desk.delivery import Delivery
-from copydesk.bots.desk.events import Event, Place
+from copydesk.bots.desk.events import Event, Place, Receive
 from copydesk.bots.desk.meter import Account
 from copydesk.bots.desk.platform import Platform
 from copydesk.bots.desk.services import Services
@@ -24,10 +24,11 @@ from copydesk.memory.threads import ThreadRecords
 class Thread:
     services: Services
     place: Place
-    receive: Callable[[Event], Awaitable[None]]  # the desk's inbox, for events that a turn makes
+    receive: Receive  # for events that a turn makes
     latest_text: str  # decides the bot's language until there is a request
     state: State = field(default_factory=blank)
     interrupt: str = ""  # the id of the pause that the graph waits at, if it does
+    next_step: str = ""
     has_checkpoint: bool = False
     doing: Markdown = NOTHING  # the work in hand
 
@@ -45,7 +46,8 @@ class Thread:
 
     @property
     def delivery(self) -> Delivery:
-        return Delivery(self.platform, self.place, self.records.ledger, self.services.pacer)
+        outbox, ledger = self.records.outbox, self.records.ledger
+        return Delivery(self.platform, self.place, outbox, ledger, self.services.pacer)
 
     @property
     def words(self) -> Words:
@@ -60,6 +62,15 @@ class Thread:
         self.has_checkpoint = bool(snapshot.values)
         self.state = cast(State, blank() | snapshot.values)
         self.interrupt = snapshot.interrupts[0].id if snapshot.interrupts else ""
+        self.next_step = snapshot.next[0] if snapshot.next else ""
+
+    async def pause_with(self, update: Mapping[str, object]) -> None:
+        """Bring the graph straight to its pause, dropping any step that was due."""
+        context = self.context(self.account(""))  # no model is called on the way
+        await self.services.graph.ainvoke(
+            cast(State, update), self.config, context=context, durability="sync"
+        )
+        await self.load()
 
     async def version(self, number: int) -> Version:
         return await self.records.version(self.state["article"], number)
@@ -72,6 +83,10 @@ class Thread:
 
     async def answer(self, event: Event, text: Markdown, *, part: str = "answer") -> None:
         await self.post(f"{event.key}:{part}", Card(text))
+
+    async def promise(self, event: Event, text: Markdown) -> None:
+        """Fix the coming `answer`, ahead of a change after which a replay would word another."""
+        await self.delivery.promise(f"{event.key}:answer", Card(text))
 
     def account(self, person_key: str) -> Account:
         return Account(self.records, self.state["article"], person_key, self.services.limits)

@@ -2,31 +2,28 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
-from typing import Any
 
 from langgraph.types import Command
 
+from copydesk.agent.graph import RETRIES, WORK
 from copydesk.agent.state import Reply, blank, has_work_left, title
 from copydesk.bots.desk.cards.status import whose_turn
 from copydesk.bots.desk.commands.parsing import parse
-from copydesk.bots.desk.events import Event
+from copydesk.bots.desk.events import Event, Receive
 from copydesk.bots.desk.learning import learn
-from copydesk.bots.desk.platform import Refused
+from copydesk.bots.desk.platform import Unavailable
 from copydesk.bots.desk.reception import admit
-from copydesk.bots.desk.running import deliver, run
+from copydesk.bots.desk.running import run
 from copydesk.bots.desk.services import Services
 from copydesk.bots.desk.thread import Thread
 from copydesk.memory.inbox import Entry, ThreadRow
+from copydesk.memory.outages import storage_outage
 
 log = logging.getLogger(__name__)
 
 
 async def take_turn(
-    first: Entry,
-    services: Services,
-    receive: Callable[[Event], Awaitable[None]],
-    bell: asyncio.Event,
+    first: Entry, services: Services, receive: Receive, bell: asyncio.Event
 ) -> None:
     """Handle the thread's oldest event, and any plain replies that are queued behind it."""
     inbox = services.storage.inbox
@@ -40,22 +37,24 @@ async def take_turn(
     else:
         row = await inbox.thread(thread.place.id)
         assert row is not None
-        await _make_ready(thread, row, payer, bell)
-        interrupt, replies = thread.interrupt, await _next_replies(thread, row)
+        if not thread.has_checkpoint:
+            await thread.pause_with(blank())
+        elif not thread.interrupt or row.summary.get("turn", "") != thread.state["turn"]:
+            await _finish_abandoned_turn(thread, payer, bell)
+        # After a failure each goes alone, so that only the one at fault is set aside.
+        replies = await _next_replies(thread, row, only_one=first.failures > 0)
         if not replies:
             return
+        interrupt = thread.interrupt
         await inbox.bind([reply["key"] for reply in replies], interrupt, replies)
 
-    order = replies[0]["order"]
-    if order == "approve":
-        services.ahead.hurry(thread.place.id)
     # Keyed by id, a resume that is sent again goes on with its own run and answers nothing else.
-    await run(thread, Command(resume={interrupt: replies}), payer, bell)
-    _mind_draft_ahead(thread, payer)
+    await run(thread, Command(resume={interrupt: replies}), replies[0]["key"], payer, bell)
     await _describe(thread)
     await learn(replies, thread)
-    await inbox.finish([reply["key"] for reply in replies])
+    _mind_draft_ahead(thread, payer)  # after the lesson, which may change the draft's prompts
     await services.storage.prune(thread.place.id)
+    await inbox.finish([reply["key"] for reply in replies])
 
 
 async def _completed(entry: Entry, services: Services) -> Event:
@@ -65,30 +64,22 @@ async def _completed(entry: Entry, services: Services) -> Event:
     return await services.platforms[event.place.platform].complete(event)
 
 
-async def _make_ready(thread: Thread, row: ThreadRow, payer: str, bell: asyncio.Event) -> None:
-    """Bring the graph to its pause, and say what a turn that was given up on left unsaid."""
-    if not thread.has_checkpoint:
-        context = thread.context(thread.account(payer))
-        await thread.services.graph.ainvoke(
-            blank(), thread.config, context=context, durability="sync"
-        )
-        await thread.load()
-        return
+async def _finish_abandoned_turn(thread: Thread, payer: str, bell: asyncio.Event) -> None:
+    """Give a turn that was set aside one more try. It must not hold up the thread for good."""
     try:
-        if not thread.interrupt:
-            await run(thread, None, payer, bell)
-        elif row.summary.get("turn", "") != thread.state["turn"]:
-            await deliver(thread)
-        else:
-            return
-    except Refused as refusal:
-        log.warning("An earlier answer still cannot be delivered: %s", refusal)
-        if not thread.interrupt:
+        await run(thread, None, f"{thread.state['turn']}:again", payer, bell)
+    except Exception as error:
+        if isinstance(error, Unavailable) or storage_outage(error):
             raise
+        log.warning("An earlier turn still fails, and is left behind", exc_info=True)
+        await thread.load()
+        if not thread.interrupt:
+            step = thread.next_step if thread.next_step in (*WORK, *RETRIES) else ""
+            await thread.pause_with({"unfinished": step})
     await _describe(thread)
 
 
-async def _next_replies(thread: Thread, row: ThreadRow) -> list[Reply]:
+async def _next_replies(thread: Thread, row: ThreadRow, *, only_one: bool) -> list[Reply]:
     """Plain replies are taken together. A command has a turn to itself."""
     inbox = thread.services.storage.inbox
     replies: list[Reply] = []
@@ -103,7 +94,7 @@ async def _next_replies(thread: Thread, row: ThreadRow) -> list[Reply]:
             replies.append(reply)
         else:
             await inbox.finish([entry.key])
-        if not replies or _stands_alone(event):
+        if not replies or only_one or _stands_alone(event):
             break
     return replies
 
@@ -122,8 +113,8 @@ def _mind_draft_ahead(thread: Thread, payer: str) -> None:
 
 
 async def _describe(thread: Thread) -> None:
-    state = thread.state
-    summary: dict[str, Any] = {
+    state, place = thread.state, thread.place
+    summary = {
         "turn": state["turn"],
         "title": title(state),
         "stage": state["stage"],
@@ -131,7 +122,6 @@ async def _describe(thread: Thread) -> None:
         "is_paused": bool(state["halt"]) or has_work_left(state),
         "waiting_for": list((await whose_turn(thread)).values()),
     }
-    place = thread.place
     await thread.services.storage.inbox.describe(
         place.id, place=place.model_dump_json(), summary=summary
     )

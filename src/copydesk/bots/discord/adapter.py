@@ -1,5 +1,6 @@
 """Discord as a `Platform`."""
 
+import asyncio
 from contextlib import suppress
 
 import discord
@@ -10,9 +11,10 @@ from copydesk.bots.discord import checks, incoming, outgoing, threads
 from copydesk.bots.discord.client import calling, log_in, new_client, own_id
 from copydesk.bots.discord.gateway import Gateway
 from copydesk.bots.discord.markdown import split
-from copydesk.bots.discord.rooms import can_see, room_of_place
+from copydesk.bots.discord.rooms import Room, can_see, room_of_place
 
 SEEN = "👀"
+GOODBYE_SECONDS = 2  # aiohttp would wait far longer for a silent server to close the socket
 
 
 class Discord:
@@ -45,7 +47,11 @@ class Discord:
     async def close(self) -> None:
         if self._gateway:
             await self._gateway.close()
-        await self._client.close()
+        try:
+            async with asyncio.timeout(GOODBYE_SECONDS):
+                await self._client.close()
+        except TimeoutError:
+            await self._client.http.close()
 
     async def check(self) -> list[Finding]:
         return await checks.check(self._token)
@@ -55,16 +61,10 @@ class Discord:
         return event
 
     async def history(self, place: Place, since: float = 0) -> list[Event]:
-        bot_id, thread_id = own_id(self._client), int(place.thread)
-        after = outgoing.after(since)
-        messages: list[discord.Message] = []
+        bot_id, after = own_id(self._client), outgoing.after(since)
         async with calling(self._client, patience=4):
             room = await room_of_place(self._client, place)
-            if room and thread_id > after.id and (first := await threads.starter(room, thread_id)):
-                messages.append(first)
-            if room is None or room.thread or place.thread in self._opened:
-                pages = self._channel(place).history(limit=None, after=after, oldest_first=True)
-                messages += [message async for message in pages]
+            messages = await self._messages(place, room, after)
             return [
                 await incoming.to_event(message, room, bot_id)
                 for message in messages
@@ -135,6 +135,21 @@ class Discord:
 
     def _channel(self, place: Place) -> discord.PartialMessageable:
         return self._client.get_partial_messageable(int(place.thread))
+
+    async def _messages(
+        self, place: Place, room: Room | None, after: discord.Object
+    ) -> list[discord.Message]:
+        if not place.thread:
+            if room is None or not isinstance(room.parent, discord.TextChannel):
+                return []  # a forum has no messages of its own
+            return [each async for each in room.parent.history(limit=None, after=after)]
+        messages, thread_id = [], int(place.thread)
+        if room and thread_id > after.id and (first := await threads.starter(room, thread_id)):
+            messages.append(first)
+        if room is None or room.thread or place.thread in self._opened:
+            pages = self._channel(place).history(limit=None, after=after)
+            messages += [message async for message in pages]
+        return messages
 
     async def _destination(self, place: Place, message: Message) -> discord.abc.Messageable:
         if message.only_for:

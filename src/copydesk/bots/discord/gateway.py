@@ -97,7 +97,8 @@ class Gateway:
             return
         async with self._in_order(message.channel.id):
             event = await self._translate(message)
-            edit = {"kind": "edit", "sent_at": message.edited_at.timestamp()}
+            edited_at = message.edited_at.timestamp()
+            edit = {"kind": "edit", "sent_at": edited_at, "posted_at": event.sent_at}
             await self._listener.receive(event.model_copy(update=edit))
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:

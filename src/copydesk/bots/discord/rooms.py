@@ -108,9 +108,10 @@ async def room_of_place(client: discord.Client, place: Place) -> Room | None:
     if place.workspace == DM:
         return None
     room = Room(await _parent(client, int(place.workspace), int(place.channel)))
-    with suppress(discord.NotFound):
-        thread = await _channel(room.guild, int(place.thread))
-        room.thread = thread if isinstance(thread, discord.Thread) else None
+    if place.thread:
+        with suppress(discord.NotFound):
+            thread = await _channel(room.guild, int(place.thread))
+            room.thread = thread if isinstance(thread, discord.Thread) else None
     return room
 
 

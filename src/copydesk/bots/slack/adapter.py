@@ -1,7 +1,6 @@
 """Slack as a `Platform`."""
 
 import asyncio
-from collections.abc import AsyncIterator
 
 from copydesk.bots.desk.escaping import escape
 from copydesk.bots.desk.events import Attachment, Event, Place
@@ -54,7 +53,10 @@ class Slack:
         return await self._directory.complete(event)
 
     async def history(self, place: Place, since: float = 0) -> list[Event]:
-        messages = await self._thread(place, since)
+        if place.thread:
+            messages = await self._thread(place, since)
+        else:
+            messages = await self._top_level(place.channel, since)
         events = (incoming.from_message(self._me, place.channel, each) for each in messages)
         return [event for event in events if event]
 
@@ -98,7 +100,9 @@ class Slack:
             )
 
     async def branch(self, place: Place, key: str, title: str) -> Place | None:
-        own = [message async for message in self._channel_since(place) if self._me.wrote(message)]
+        own = list(
+            filter(self._me.wrote, await self._top_level(place.channel, float(place.thread)))
+        )
         heading = Message(f"**{escape(' '.join(title.split()))}**")
         ts = _find_key(own, key) or await self._post(place.channel, None, key, heading)
         return place.model_copy(update={"thread": ts})
@@ -148,14 +152,16 @@ class Slack:
         by_time = {float(message["ts"]): message async for message in replies}
         return [by_time[time] for time in sorted(by_time) if time > since]
 
-    def _channel_since(self, place: Place) -> AsyncIterator[Json]:
-        return pages(
+    async def _top_level(self, channel: str, since: float) -> list[Json]:
+        """The channel's messages after `since`, oldest first."""
+        newest_first = pages(
             self._web.conversations_history,
             "messages",
-            channel=place.channel,
-            oldest=place.thread,
+            channel=channel,
+            oldest=f"{since:.6f}",
             include_all_metadata=True,
         )
+        return [message async for message in newest_first][::-1]
 
 
 def _is_whisper(place: Place, message: Message) -> bool:

@@ -16,6 +16,7 @@ from copydesk.bots.slack.web import TIMEOUT, Json, Web, sdk_log
 log = logging.getLogger(__name__)
 
 PING_SECONDS = 5  # also how soon the SDK notices a socket that died without a word
+GOODBYE_SECONDS = 2  # aiohttp would wait ten for a silent server to close the socket
 _ANYTHING = re.compile("")
 
 
@@ -41,7 +42,12 @@ class Connection:
             raise Unavailable("Slack's Socket Mode connection could not be opened") from None
 
     async def close(self) -> None:
-        await self._handler.client.close()  # type: ignore[no-untyped-call]
+        client = self._handler.client
+        try:
+            async with asyncio.timeout(GOODBYE_SECONDS):
+                await client.close()  # type: ignore[no-untyped-call]
+        except TimeoutError:
+            await client.close()  # type: ignore[no-untyped-call]  # the socket is closed by now
 
     async def _on_frame(self, _client: object, frame: Json, _raw: str | None) -> None:
         if frame.get("type") != "hello":

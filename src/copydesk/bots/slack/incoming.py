@@ -102,7 +102,8 @@ def _from_change(me: Identity, change: Json) -> Event | None:
         return None
     event = from_message(me, change["channel"], now)
     edited_at = float(now.get("edited", change)["ts"])
-    return event and event.model_copy(update={"kind": "edit", "sent_at": edited_at})
+    edit = {"kind": "edit", "sent_at": edited_at, "posted_at": float(now["ts"])}
+    return event and event.model_copy(update=edit)
 
 
 def _click(body: Json) -> Json:
