@@ -8,15 +8,17 @@ from pydantic import BaseModel, Field, create_model
 
 from copydesk.agent.article import checks, evidence
 from copydesk.agent.article.structure import blocks, text_of
-from copydesk.agent.article.text import find_quote, length, sentences
+from copydesk.agent.article.text import find_quote, length, overlap, sentences
 from copydesk.agent.briefing import Briefing
 from copydesk.agent.context import side_by_side
+from copydesk.agent.material import fitting
 from copydesk.agent.models.tokens import estimate_tokens
 from copydesk.agent.models.types import Prompt
-from copydesk.memory.shapes import Article, Claim, Issue, Review, Severity
+from copydesk.memory.shapes import Article, Claim, Draft, Issue, Review, Severity
 
 CLAIMS_A_CALL = 5
 FINDINGS_SHOWN = 10
+COPIED = 0.7  # the share of a criticism's phrases, above which it only repeats the article
 SEVERITIES: list[Severity] = ["high", "medium", "low"]
 
 
@@ -39,17 +41,7 @@ async def assess(briefing: Briefing, earlier: Review | None) -> Review:
     draft = briefing.state["draft"]
     found = [*_measured(briefing), *_broken_rules(briefing)]
     claims = await _judge_claims(briefing, earlier["claims"] if earlier else [])
-    found += [
-        Issue(
-            found_by="citation",
-            severity="high",
-            quote=claim["text"],
-            subject="",
-            fix="The cited passage does not say this. Say what it does say, or cut the claim.",
-        )
-        for claim in claims
-        if not claim["supported"]
-    ]
+    found += [_unsupported(claim) for claim in claims if not claim["supported"]]
     room = briefing.room_after(_prompt(briefing, "", found, whole=False))
     windows = list(_windows(draft["sections"], room))
     verdicts = await side_by_side(
@@ -59,7 +51,7 @@ async def assess(briefing: Briefing, earlier: Review | None) -> Review:
         for text in windows
     )
     weights = [length(text) or 1 for text in windows]
-    issues = [*found, *_quoted(verdicts, draft["sections"], draft["verbatim"])]
+    issues = [*found, *_quoted(verdicts, draft, found)]
     return Review(
         logic=round(fmean([verdict.logic for verdict in verdicts], weights), 1),
         facts=round(fmean([verdict.facts for verdict in verdicts], weights), 1),
@@ -68,6 +60,11 @@ async def assess(briefing: Briefing, earlier: Review | None) -> Review:
         claims=claims,
         unsourced=evidence.unsourced(draft["sections"], briefing.evidence()),
     )
+
+
+def _unsupported(claim: Claim) -> Issue:
+    fix = "The cited passage does not say this. Say what it does say, or cut the claim."
+    return Issue(found_by="citation", severity="high", quote=claim["text"], subject="", fix=fix)
 
 
 def _outline_binds(briefing: Briefing) -> bool:
@@ -117,13 +114,16 @@ def _windows(article: Article, tokens: int) -> Iterator[str]:
     yield window
 
 
-def _quoted(verdicts: Sequence[Verdict], article: Article, verbatim: Sequence[str]) -> list[Issue]:
-    """The criticisms whose quote is in the text, and is not a person's own wording."""
-    texts = [block.text for block in blocks(article)]
+def _quoted(verdicts: Sequence[Verdict], draft: Draft, found: Sequence[Issue]) -> list[Issue]:
+    """The criticisms that quote the text and say something new, but not of a person's wording."""
+    texts, whole = [block.text for block in blocks(draft["sections"])], text_of(draft["sections"])
+    known = [issue["quote"] for issue in found if issue["quote"]]
     issues: dict[str, Issue] = {}
     for criticism in (criticism for verdict in verdicts for criticism in verdict.issues):
         quote = next(filter(None, (find_quote(criticism.quote, text) for text in texts)), "")
-        if quote and not any(quote in wording for wording in verbatim):
+        is_known = any(quote in other or other in quote for other in known)
+        is_verbatim = any(quote in wording for wording in draft["verbatim"])
+        if quote and not (is_known or is_verbatim or overlap(criticism.problem, whole) > COPIED):
             issue = Issue(
                 found_by="reviewer",
                 severity=criticism.severity,
@@ -140,12 +140,24 @@ async def _judge_claims(briefing: Briefing, judged: Sequence[Claim]) -> list[Cla
     claims = evidence.claims(state["draft"]["sections"], state["passages"])
     known = {claim["text"]: claim["supported"] for claim in judged}
     open_claims = [claim for claim in claims if claim["supported"] and claim["text"] not in known]
-    batches = [
-        open_claims[i : i + CLAIMS_A_CALL] for i in range(0, len(open_claims), CLAIMS_A_CALL)
-    ]
+    batches = _batches(open_claims, briefing)
     for verdicts in await side_by_side(_judge(briefing, batch) for batch in batches):
         known |= verdicts
     return [claim | {"supported": claim["supported"] and known[claim["text"]]} for claim in claims]
+
+
+def _batches(claims: Sequence[Claim], briefing: Briefing) -> Iterator[list[Claim]]:
+    """A few claims at a time, and no more than leave room for their passages."""
+    batch: list[Claim] = []
+    for claim in claims:
+        ids = {name for one in (*batch, claim) for name in one["passages"]}
+        has_room = len(fitting(ids, briefing.state["passages"], briefing.context)) == len(ids)
+        if len(batch) == CLAIMS_A_CALL or (batch and not has_room):
+            yield batch
+            batch = []
+        batch.append(claim)
+    if batch:
+        yield batch
 
 
 async def _judge(briefing: Briefing, claims: Sequence[Claim]) -> dict[str, bool]:

@@ -3,14 +3,20 @@
 from io import BytesIO
 
 from fpdf import FPDF
+from PIL import Image
+
+SCAN = Image.new("L", (8, 8))  # a page that is a picture
 
 
 def pdf_of(*pages):
     pdf = FPDF()
     pdf.set_font("Helvetica", size=10)
-    for text in pages:
+    for page in pages:
         pdf.add_page()
-        pdf.multi_cell(0, 5, text)
+        if page is SCAN:
+            pdf.image(page)
+        else:
+            pdf.multi_cell(0, 5, page)
     return bytes(pdf.output())
 
 

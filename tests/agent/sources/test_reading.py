@@ -8,8 +8,6 @@ from docx.enum.style import WD_STYLE_TYPE
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from fpdf import FPDF
-from PIL import Image
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream
 
@@ -21,7 +19,7 @@ from copydesk.agent.sources.documents import (
     Unreadable,
 )
 from copydesk.agent.sources.reading import read_file
-from tests.agent.sources.files import pdf_of, saved
+from tests.agent.sources.files import SCAN, pdf_of, saved
 
 SIGN_IN = b"""<!DOCTYPE html><html><head><title>Workspace</title></head>
 <body><form>Your password <input type="password"></form></body></html>"""
@@ -62,6 +60,8 @@ def test_a_draft_comes_back_as_written(name):
     [
         *[(text, "cp1252") for text in ["Café", "don’t", "été à Noël", "Größe: 5 µm", "€40 — ok"]],
         *[(text, "gbk") for text in ["是", "你好", "Q3 报告", "部署失败率下降了40%。"]],
+        *[(text, "big5") for text in ["你好", "部署失敗率下降了40%。"]],
+        *[(text, "shift_jis") for text in ["こんにちは", "デプロイの失敗率は40%下がりました。"]],
     ],
 )
 def test_short_files_read_the_same_however_they_were_saved(text, legacy, newline):
@@ -195,10 +195,12 @@ def test_a_pdf_is_refused_only_if_opening_it_takes_a_password(algorithm):
 
 
 def test_a_scan_is_named():
-    pdf = FPDF()
-    pdf.add_page()
-    pdf.image(Image.new("L", (8, 8)))
-    assert cause_of("a.pdf", bytes(pdf.output())) == "scanned"
+    assert cause_of("a.pdf", pdf_of(SCAN)) == "scanned"
+
+
+def test_scanned_pages_among_typed_ones_are_named_and_blank_ones_are_not():
+    document = read_file("a.pdf", pdf_of("One", SCAN, "", "Four", SCAN))
+    assert (document.text, document.scanned_pages) == ("One\n\nFour", (2, 5))
 
 
 def test_the_page_limit():

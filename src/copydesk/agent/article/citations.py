@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterable
 
+import regex
+
 from copydesk.agent.article.structure import text_of
-from copydesk.agent.article.text import outside_code
+from copydesk.agent.article.text import outside_code, without_code
 from copydesk.memory.shapes import Draft, Passage, Passages
 
 MARK = re.compile(r"\[(S\d+-\d+)\]")
 _RUN = re.compile(rf"{MARK.pattern}(?: ?{MARK.pattern})*")
+# What would format a title, or make it a list inside the list.
+_MARKUP = regex.compile(r"[\\`*\[\]<>~&#]|\b_|_\b|^[-+]|(?<=^\d+)[.)](?= )")
 REFERENCE_HEADINGS = {
     "Chinese": "参考资料",
     "English": "References",
@@ -30,15 +34,16 @@ def with_ids(known: Passages, found: Iterable[Passage]) -> Passages:
     for passage in found:
         if passage in passages.values():
             continue
-        siblings = [
-            name
-            for name, other in passages.items()
-            if (other["title"], other["url"]) == (passage["title"], passage["url"])
-        ]
+        siblings = [name for name, other in passages.items() if _origin(other) == _origin(passage)]
         sources = {source_of(name) for name in passages}
         source = source_of(siblings[0]) if siblings else f"S{len(sources) + 1}"
         passages[f"{source}-{len(siblings) + 1}"] = passage
     return passages
+
+
+def _origin(passage: Passage) -> str:
+    """One page is one source, whether a person linked to it or a search found it."""
+    return passage["url"] or f"{passage['provenance']}:{passage['title']}"
 
 
 def ids_of(wanted: Iterable[Passage], passages: Passages) -> list[str]:
@@ -48,7 +53,8 @@ def ids_of(wanted: Iterable[Passage], passages: Passages) -> list[str]:
 
 def cited(text: str, passages: Passages) -> Passages:
     """The passages that a text cites, in the order it does."""
-    return {name: passages[name] for name in MARK.findall(text) if name in passages}
+    names = MARK.findall(without_code(text))
+    return {name: passages[name] for name in names if name in passages}
 
 
 def numbering(text: str, passages: Passages) -> dict[str, int]:
@@ -58,11 +64,14 @@ def numbering(text: str, passages: Passages) -> dict[str, int]:
 
 
 def with_numbers(text: str, numbers: dict[str, int]) -> str:
+    """Turn each run of ids into its sources' numbers, in order and once each."""
+
     def renumber(run: re.Match[str]) -> str:
-        sources = {source_of(name) for name in MARK.findall(run[0])}
-        if not sources <= numbers.keys():
-            return run[0]  # a person's own text, which only looks like a citation
-        return "".join(f"[{n}]" for n in sorted(numbers[source] for source in sources))
+        names = MARK.findall(run[0])
+        known = {numbers[source] for source in map(source_of, names) if source in numbers}
+        # The others are a person's own text, which only looks like a citation.
+        others = [name for name in names if source_of(name) not in numbers]
+        return "".join(f"[{mark}]" for mark in [*sorted(known), *others]) if known else run[0]
 
     return outside_code(text, lambda prose: _RUN.sub(renumber, prose))
 
@@ -84,6 +93,6 @@ def render(draft: Draft, passages: Passages) -> str:
 
 
 def _reference(passage: Passage) -> str:
-    title = re.sub(r"([\\`*\[\]<>~&#]|\b_|_\b)", r"\\\1", " ".join(passage["title"].split()))
+    title = _MARKUP.sub(r"\\\g<0>", " ".join(passage["title"].split()))
     url = re.sub(r"[()<>\s]", lambda unsafe: f"%{ord(unsafe[0]):02X}", passage["url"])
     return f"[{title}]({url})" if url else title

@@ -1,7 +1,7 @@
 """What a file, a link or a search gives: a document, or the cause of there being none."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 MEGABYTE = 1024 * 1024
 MAX_BYTES = 20 * MEGABYTE
@@ -24,11 +24,19 @@ Cause = Literal[
 ]
 
 
+class Contents(NamedTuple):
+    """What a format's reader gives."""
+
+    text: str
+    scanned_pages: tuple[int, ...] = ()
+
+
 @dataclass(frozen=True)
 class Document:
     title: str
     text: str  # Markdown
     url: str = ""
+    scanned_pages: tuple[int, ...] = ()  # of a PDF: pictures, which gave no text
 
 
 class Unreadable(Exception):

@@ -153,4 +153,4 @@ def _read(url: str, extension: str, data: bytes, charset: str | None) -> Documen
         from copydesk.agent.sources.formats.webpage import read_webpage
 
         return read_webpage(data, charset, url)
-    return Document(URL(url).name or url, read_as(extension, data), url)
+    return read_as(extension, data, title=URL(url).name or url, url=url)

@@ -7,9 +7,10 @@ import re
 from collections.abc import Callable
 from pathlib import PurePath
 
-from copydesk.agent.sources.documents import MAX_BYTES, Document, Unreadable
+from copydesk.agent.sources.documents import MAX_BYTES, Contents, Document, Unreadable
 
 # Offered every encoding it knows, chardet takes short Windows-1252 and GBK files for rarer ones.
+# Windows-1251 is left out for that reason: with it, “€40” is read as Cyrillic.
 ENCODINGS = (
     "utf-8",
     "utf-8-sig",
@@ -19,16 +20,18 @@ ENCODINGS = (
     "utf-32",
     "cp1252",
     "gb18030",
+    "big5hkscs",
+    "cp932",
 )
 WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html)\b", re.IGNORECASE)
 
 
 def read_file(name: str, data: bytes) -> Document:
     """Read a file by its extension. This blocks, and is safe to call from several threads."""
-    return Document(title=name, text=read_as(PurePath(name).suffix.lower(), data))
+    return read_as(PurePath(name).suffix.lower(), data, title=name)
 
 
-def read_as(extension: str, data: bytes) -> str:
+def read_as(extension: str, data: bytes, *, title: str, url: str = "") -> Document:
     if extension not in READERS:
         raise Unreadable("unsupported")
     if len(data) > MAX_BYTES:
@@ -38,10 +41,10 @@ def read_as(extension: str, data: bytes) -> str:
     # A download that lacks permission often succeeds, with a web page in place of the file.
     if extension not in MAY_HOLD_HTML and WEB_PAGE.match(data):
         raise Unreadable("sign_in_page")
-    text = READERS[extension](data)
+    text, scanned_pages = READERS[extension](data)
     if not text.strip():
         raise Unreadable("empty")
-    return text
+    return Document(title, text, url, scanned_pages)
 
 
 def _decode(data: bytes) -> str:
@@ -56,41 +59,45 @@ def _decode(data: bytes) -> str:
         raise Unreadable("corrupt", "save it as UTF-8") from error
 
 
-def _read_text(data: bytes) -> str:
+def _read_markdown(data: bytes) -> Contents:
+    return Contents(_decode(data))
+
+
+def _read_text(data: bytes) -> Contents:
     if WEB_PAGE.match(data):
         _read_html(data)  # raises for a sign-in page; any other HTML was pasted on purpose
-    return _decode(data)
+    return Contents(_decode(data))
 
 
-def _read_html(data: bytes) -> str:
+def _read_html(data: bytes) -> Contents:
     from copydesk.agent.sources.formats.html import read_html
 
-    return read_html(_decode(data))
+    return Contents(read_html(_decode(data)))
 
 
-def _read_table(data: bytes) -> str:
+def _read_table(data: bytes) -> Contents:
     from copydesk.agent.sources.formats.table import read_table
 
-    return read_table(_decode(data))
+    return Contents(read_table(_decode(data)))
 
 
-def _read_docx(data: bytes) -> str:
+def _read_docx(data: bytes) -> Contents:
     from copydesk.agent.sources.formats.docx import read_docx
 
-    return read_docx(data)
+    return Contents(read_docx(data))
 
 
-def _read_pdf(data: bytes) -> str:
+def _read_pdf(data: bytes) -> Contents:
     from copydesk.agent.sources.formats.pdf import read_pdf
 
     return read_pdf(data)
 
 
-READERS: dict[str, Callable[[bytes], str]] = {
+READERS: dict[str, Callable[[bytes], Contents]] = {
     "": _read_text,  # README, CHANGELOG
     ".txt": _read_text,
-    ".md": _decode,
-    ".markdown": _decode,
+    ".md": _read_markdown,
+    ".markdown": _read_markdown,
     ".html": _read_html,
     ".htm": _read_html,
     ".csv": _read_table,

@@ -1,8 +1,9 @@
 """Research, as a subgraph: a lead sets questions, workers answer them, and the lead decides."""
 
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
@@ -10,16 +11,28 @@ from langgraph.types import Send
 from pydantic import BaseModel, Field
 
 from copydesk.agent.article.citations import ids_of, with_ids
+from copydesk.agent.article.evidence import figures_missing
 from copydesk.agent.briefing import Briefing
 from copydesk.agent.context import Context
-from copydesk.agent.material import Corpus, as_source, passages_of, team_corpus, unreadable
+from copydesk.agent.material import (
+    OPENING_PASSAGES,
+    Corpus,
+    Material,
+    as_source,
+    in_turn,
+    passages_of,
+    room_for_passages,
+    unreadable,
+    within,
+)
 from copydesk.agent.sources.documents import Unreadable
+from copydesk.agent.sources.search import WebSearch
 from copydesk.agent.state import Finding, Notice, State, Update
 from copydesk.agent.style.active import Style
-from copydesk.memory.shapes import Passage
+from copydesk.memory.shapes import Passage, Source
 
 TEAM_PASSAGES, WEB_PASSAGES = 4, 3  # that a worker reads
-OPENING_PASSAGES = 2  # of each source given for this article, used whatever the questions find
+TITLES_SHOWN = 30
 ROUNDS = 2
 
 
@@ -46,58 +59,81 @@ class Result(TypedDict):
 
 class Inquiry(TypedDict):
     round: int
-    questions: list[dict[str, str]]
+    searches: dict[str, str]  # the words to search for, by open question
     results: Annotated[list[Result], operator.add]
 
 
 @dataclass(frozen=True)
 class Resources:
     briefing: Briefing
-    corpus: Corpus
+    material: Material
 
 
-async def lead(state: Inquiry, runtime: Runtime[Resources]) -> dict[str, Any]:
+async def lead(state: Inquiry, runtime: Runtime[Resources]) -> Update:
     """Set the questions. If fewer than half get an answer, widen the others once."""
-    briefing, results = runtime.context.briefing, state["results"]
+    briefing, material, results = (
+        runtime.context.briefing,
+        runtime.context.material,
+        state["results"],
+    )
     missing = [result["question"] for result in results if not result["passages"]]
     if state["round"] == ROUNDS or (results and 2 * len(missing) <= len(results)):
-        return {"questions": []}
-    titles = list(dict.fromkeys(passage["title"] for passage in runtime.context.corpus.passages))
+        return {"searches": {}}
+    titles = [source["title"] for source in (*material.sources, *material.library)]
     prompt = briefing.prompt(
-        "research", temperature=0.3, max_tokens=600, titles=titles[:30], missing=missing
+        "research", temperature=0.3, max_tokens=600, titles=titles[:TITLES_SHOWN], missing=missing
     )
     asked = (await briefing.context.models.fill(prompt, Questions)).questions
     # A widened search still answers to the question as it was first put.
-    names = missing or [one.question for one in asked]
-    searches = dict(zip(names, (one.search for one in asked), strict=False))
-    questions = [{"question": name, "search": search or name} for name, search in searches.items()]
-    return {"round": state["round"] + 1, "questions": questions}
+    questions = missing or [one.question for one in asked]
+    searches = {
+        question: one.search or question for question, one in zip(questions, asked, strict=False)
+    }
+    return {"round": state["round"] + 1, "searches": searches}
 
 
-async def worker(state: Inquiry, runtime: Runtime[Resources]) -> dict[str, Any]:
-    [task] = state["questions"]
-    briefing, query = runtime.context.briefing, f"{task['question']} {task['search']}"
-    result = Result(question=task["question"], answer="", passages=[], problems=[])
-    found = runtime.context.corpus.search(query, TEAM_PASSAGES)  # the team's own come first
+async def worker(state: Inquiry, runtime: Runtime[Resources]) -> Update:
+    """Answer one question: from the team's material first, and then from the web."""
+    [(question, search)] = state["searches"].items()
+    briefing, query = runtime.context.briefing, f"{question} {search}"
+    found, problems = runtime.context.material.search(query, TEAM_PASSAGES), []
     if web := briefing.context.web:
         try:
-            pages = [await as_source(page, "web") for page in await web.search(task["search"])]
-            corpus = await Corpus.of(passage for page in pages for passage in passages_of(page))
-            found += corpus.search(query, WEB_PASSAGES)
+            found += await _from_web(web, search, query)
         except Unreadable as error:
-            result["problems"] = [unreadable("", error)]
-    if found:
-        prompt = briefing.prompt(
-            "find", temperature=0.2, max_tokens=400, question=task["question"], found=found
-        )
-        answer = await briefing.context.models.fill(prompt, Answer)
-        result["passages"] = [one for n, one in enumerate(found, 1) if n in answer.passages]
-        result["answer"] = answer.answer.strip() if result["passages"] else ""
+            problems.append(unreadable("", error.cause, error.detail))
+    answer, passages = await _read(question, found, briefing)
+    result = Result(question=question, answer=answer, passages=passages, problems=problems)
     return {"results": [result]}
 
 
+async def _from_web(web: WebSearch, search: str, query: str) -> list[Passage]:
+    pages = [await as_source(page, "web") for page in await web.search(search)]
+    corpus = await Corpus.of(passage for page in pages for passage in passages_of(page))
+    return corpus.search(query, WEB_PASSAGES)
+
+
+async def _read(
+    question: str, found: Sequence[Passage], briefing: Briefing
+) -> tuple[str, list[Passage]]:
+    """What the passages say to a question, and which of them say it."""
+    found = within(2 * room_for_passages(briefing.context), found)  # the prompt has little else
+    if not found:
+        return "", []
+    prompt = briefing.prompt(
+        "find", temperature=0.2, max_tokens=400, question=question, found=found
+    )
+    reply = await briefing.context.models.fill(prompt, Answer)
+    passages = [passage for number, passage in enumerate(found, 1) if number in reply.passages]
+    evidence = "\n\n".join(passage["text"] for passage in passages)
+    # The plan is built on the answers, so one with a made-up figure leaves only its passages.
+    is_faithful = passages and not figures_missing(reply.answer, evidence)
+    return reply.answer.strip() if is_faithful else "", passages
+
+
 def _hand_out(state: Inquiry) -> list[Send] | str:
-    return [Send("worker", state | {"questions": [one]}) for one in state["questions"]] or END
+    tasks = ({question: search} for question, search in state["searches"].items())
+    return [Send("worker", state | {"searches": task}) for task in tasks] or END
 
 
 _graph = StateGraph(Inquiry, context_schema=Resources)
@@ -110,20 +146,28 @@ inquiry = _graph.compile()
 
 
 async def research(state: State, context: Context) -> Update:
-    corpus = await team_corpus(state, context)
-    if not corpus.passages and not context.web:
+    material = await Material.of(state, context)
+    if not material.corpora and not context.web:
         return {}
-    resources = Resources(Briefing(state, context, Style()), corpus)
-    outcome = await inquiry.ainvoke(Inquiry(round=0, questions=[], results=[]), context=resources)
-    results: dict[str, Result] = {result["question"]: result for result in outcome["results"]}
+    resources = Resources(Briefing(state, context, Style()), material)
+    outcome = await inquiry.ainvoke(Inquiry(round=0, searches={}, results=[]), context=resources)
+    results: list[Result] = outcome["results"]
+    latest = {result["question"]: result for result in results}
 
-    found = [passage for result in results.values() for passage in result["passages"]]
-    for source in (await context.thread.sources(state["article"]).all()).values():
-        found += passages_of(source)[:OPENING_PASSAGES]
+    found = [passage for result in latest.values() for passage in result["passages"]]
+    found += _openings(material.sources, context)
     passages = with_ids(state["passages"], sorted(found, key=lambda p: p["provenance"] == "web"))
     findings = [
-        Finding(question=name, answer=one["answer"], passages=ids_of(one["passages"], passages))
-        for name, one in results.items()
+        Finding(question=question, answer=one["answer"], passages=ids_of(one["passages"], passages))
+        for question, one in latest.items()
     ]
-    problems = [problem for result in outcome["results"] for problem in result["problems"]]
+    # Every worker meets the same failure of the search, and once is enough to say it.
+    problems = [problem for result in results for problem in result["problems"]]
     return {"passages": passages, "findings": findings, "notices": problems[:1]}
+
+
+def _openings(sources: Sequence[Source], context: Context) -> list[Passage]:
+    """What was handed over is used whatever the questions find, and whole if it is short."""
+    passages = in_turn(map(passages_of, sources))
+    fit = within(room_for_passages(context) / 2, passages)
+    return passages[: max(len(fit), OPENING_PASSAGES * len(sources))]

@@ -3,17 +3,23 @@
 import asyncio
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 
+from copydesk.agent.article.citations import without_marks
+from copydesk.agent.article.structure import text_of
 from copydesk.agent.article.text import length
+from copydesk.agent.forgetting import note_teachings
 from copydesk.agent.gates import Gate
+from copydesk.agent.models.door import Models
 from copydesk.agent.state import Reply
 from copydesk.agent.style import learning, states_rule
 from copydesk.agent.style.rulebook import Lesson
 from copydesk.bots.desk.cards import Card
 from copydesk.bots.desk.thread import Thread
+from copydesk.bots.desk.uploads import paste_key
 from copydesk.bots.desk.words import Markdown, Words, lines
-from copydesk.memory.preferences import MAX_RULES, Example, Origin, Preferences
+from copydesk.memory.preferences import MAX_RULES, Example, Origin, Preferences, Rule
 
 log = logging.getLogger(__name__)
 
@@ -34,47 +40,56 @@ def origin_of(event_key: str, name: str, thread: Thread) -> Origin:
 
 
 async def learn(replies: Sequence[Reply], thread: Thread) -> None:
-    for reply in filter(lambda reply: _is_feedback(reply, thread), replies):
-        lesson = await _lesson_in(reply, thread)
-        text = lesson_text(lesson, reply["key"], thread.words, name=reply["by"]["name"])
-        await thread.post(f"{reply['key']}:learned", Card(text))
+    for reply in replies:
+        if await _is_feedback(reply, thread):
+            lesson = await _lesson_in(reply, thread)
+            text = lesson_text(lesson, reply["key"], thread.words, name=reply["by"]["name"])
+            await thread.post(f"{reply['key']}:learned", Card(text))
     if any(notice["kind"] == "final" for notice in thread.state["notices"]):
-        await _keep_examples(thread)
+        async with _harmless("Accepted corrections were not kept"):
+            await _keep_examples(thread)
 
 
-def _is_feedback(reply: Reply, thread: Thread) -> bool:
+@asynccontextmanager
+async def _harmless(loss: str) -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            yield
+    except Exception as error:
+        log.warning("%s: %s", loss, type(error).__name__)
+
+
+async def _is_feedback(reply: Reply, thread: Thread) -> bool:
     """What a request says of one piece is not about the next, unless it says so outright."""
     if reply["order"] or reply["is_aside"] or reply["is_rule"] or reply["original"]:
         return False
+    if await thread.records.uploads.get(paste_key(reply["key"])):
+        return False  # its text came from a file
     if Gate.parse(reply["seen"]).article == thread.state["article"]:
         return True
     # A long request is mostly pasted material, whose "I never…" is not its sender's rule.
     return length(reply["text"]) <= LONGEST_REQUEST and states_rule(reply["text"])
 
 
+def models_for(payer: str, thread: Thread) -> Models:
+    return thread.services.models.metered(thread.account(payer))
+
+
 async def _lesson_in(reply: Reply, thread: Thread) -> Lesson:
     owner, store, lesson = reply["by"]["key"], thread.records.store, Lesson()
-    models = thread.services.models.metered(thread.account(owner))
-    origin = origin_of(reply["key"], reply["by"]["name"], thread)
-    try:
-        async with asyncio.timeout(PATIENCE_SECONDS):
-            lesson = await learning.learn_from_feedback(store, models, owner, reply["text"], origin)
-    except Exception as error:
-        log.warning("Nothing was learned from a reply: %s", type(error).__name__)
-    return lesson + await contradicted(lesson, owner, owner, thread)
+    models, origin = models_for(owner, thread), origin_of(reply["key"], reply["by"]["name"], thread)
+    async with _harmless("Nothing was learned from a reply"):
+        lesson = await learning.learn_from_feedback(store, models, owner, reply["text"], origin)
+        await note_teachings(thread.records, owner, reply["text"], reply["key"])
+    return lesson + await contradicted(lesson, owner, models, thread)
 
 
-async def contradicted(lesson: Lesson, owner: str, payer: str, thread: Thread) -> Lesson:
+async def contradicted(lesson: Lesson, owner: str, models: Models, thread: Thread) -> Lesson:
     """Drop the older rules that a lesson contradicts in ways that only a model can see."""
-    models, dropped = thread.services.models.metered(thread.account(payer)), Lesson()
-    try:
-        async with asyncio.timeout(PATIENCE_SECONDS):
-            for rule in lesson.added:
-                dropped += await learning.drop_contradicted(
-                    thread.records.store, models, owner, rule
-                )
-    except Exception as error:
-        log.warning("Older rules were not checked against a new one: %s", type(error).__name__)
+    dropped = Lesson()
+    async with _harmless("Older rules were not checked against a new one"):
+        for rule in lesson.added:
+            dropped += await learning.drop_contradicted(thread.records.store, models, owner, rule)
     return dropped
 
 
@@ -82,32 +97,34 @@ def lesson_text(
     lesson: Lesson, event_key: str, words: Words, *, name: str, is_house: bool = False
 ) -> Markdown:
     """Older rules go by number alone: they may have been given in private."""
-    saved = [
-        words(
-            "memory.house" if is_house else "memory.remembered",
-            name=name,
-            number=rule["number"],
-            rule=rule["text"].rstrip(".。")
-            if rule["origin"]["event"] == event_key
-            else words("memory.known", number=rule["number"]),
-        )
-        for rule in lesson.added
-    ]
+
+    def saved(rule: Rule) -> Markdown:
+        if rule["origin"]["event"] != event_key:
+            return words("memory.known", number=rule["number"])
+        key = "memory.house" if is_house else "memory.remembered"
+        return words(key, name=name, number=rule["number"], rule=rule["text"].rstrip(".。"))
+
     numbers = words.listed(str(rule["number"]) for rule in lesson.dropped)
+    dropped = words("memory.replaced" if lesson.added else "memory.dropped", numbers=numbers)
     return lines(
-        *saved,
-        numbers and words("memory.replaced" if saved else "memory.dropped", numbers=numbers),
+        *map(saved, lesson.added),
+        dropped if lesson.dropped else "",
         words("memory.full", limit=MAX_RULES) if lesson.full else "",
     )
 
 
 async def _keep_examples(thread: Thread) -> None:
     """A correction that made it into the final was accepted. It goes to whoever asked for it."""
-    for correction in thread.state["draft"]["corrections"]:
+    draft = thread.state["draft"]
+    final = text_of(draft["sections"])
+    for correction in draft["corrections"]:
+        if correction["after"] not in final:
+            continue
+        # In another article, these citations would point at other passages.
         example = Example(
             request=correction["request"],
-            before=correction["before"],
-            after=correction["after"],
+            before=without_marks(correction["before"]),
+            after=without_marks(correction["after"]),
             origin=origin_of(correction["event"], correction["by"]["name"], thread),
         )
         await Preferences(thread.records.store, correction["by"]["key"]).add_example(example)

@@ -3,8 +3,9 @@
 from contextlib import suppress
 from typing import cast, get_args
 
+from copydesk.agent.forgetting import note_repetition
 from copydesk.agent.gates import Gate
-from copydesk.agent.material import shelve
+from copydesk.agent.material import shelve, unreadable
 from copydesk.agent.sources.documents import Document
 from copydesk.agent.state import Order, Reply, has_work_left
 from copydesk.bots.desk.cards import Card
@@ -15,7 +16,7 @@ from copydesk.bots.desk.events import Event
 from copydesk.bots.desk.platform import Refused
 from copydesk.bots.desk.reminders import remind
 from copydesk.bots.desk.thread import Thread
-from copydesk.bots.desk.uploads import LONG_PASTE, MAX_FILES, read_attachments
+from copydesk.bots.desk.uploads import LONG_PASTE, MAX_FILES, paste_key, read_attachments, report
 from copydesk.bots.desk.words import Markdown
 from copydesk.memory.shapes import Author
 from copydesk.memory.threads import Upload
@@ -117,31 +118,44 @@ async def _with_material(
     reply: Reply, event: Event, thread: Thread, *, is_ours: bool
 ) -> Reply | None:
     files = await read_attachments(event, thread)
-    # A draft is not to be changed on the word of a file that could not be read.
-    if thread.state["version"] and not files.documents and set(files.causes) - {"unsupported"}:
-        await thread.answer(event, thread.words("unreadable.untouched"))
-        return None
-    if files.causes and not files.documents and not event.text:
-        return None
+    if files.causes and not files.documents:
+        # A draft is not to be changed on the word of a file that could not be read.
+        if thread.state["version"] and set(files.causes) != {"unsupported"}:
+            await thread.answer(event, thread.words("unreadable.untouched"))
+            return None
+        if not event.text:
+            return None
     for position, document in enumerate(files.documents):
-        is_paste = document.title == LONG_PASTE and not reply["text"]
-        if is_paste and len(document.text) <= thread.services.limits.request_characters:
-            reply["text"] = document.text
+        if _is_long_paste(document, event, thread):
+            reply["text"], key = document.text, paste_key(event.key)
         else:
             reply["uploads"].append(key := f"{event.key}:{position}")
-            await thread.records.uploads.put(key, Upload(name=document.title, text=document.text))
+        await thread.records.uploads.put(key, Upload(name=document.title, text=document.text))
     if not is_ours and thread.state["stage"] == "idle" and event.place.audience != "direct":
         await _read_discussion(event, thread)
+    await note_repetition(thread.records, reply["text"])
     return reply
+
+
+def _is_long_paste(document: Document, event: Event, thread: Thread) -> bool:
+    """Whether a file stands for the message itself."""
+    fits = len(document.text) <= thread.services.limits.request_characters
+    return document.title == LONG_PASTE and not event.text and fits
 
 
 async def _read_discussion(event: Event, thread: Thread) -> None:
     """A thread that people were already talking in is material for the article."""
-    earlier = [
-        one for one in await thread.platform.history(thread.place) if one.sent_at < event.sent_at
+    title = thread.words("sources.discussion")
+    try:
+        history = await thread.platform.history(thread.place)
+    except Refused as refusal:
+        await report([unreadable(title, "no_history", str(refusal))], event, thread, part="history")
+        return
+    said = [
+        await thread.platform.complete(one)
+        for one in history
+        if one.sent_at < event.sent_at and one.text and not one.to_bot
     ]
-    said = [await thread.platform.complete(one) for one in earlier if one.text and not one.to_bot]
     if said:
-        text = "\n\n".join(f"{one.sender.name}: {one.text}" for one in said)
-        discussion = Document(thread.words("sources.discussion"), text)
+        discussion = Document(title, "\n\n".join(f"{one.sender.name}: {one.text}" for one in said))
         await shelve(thread.records.sources(thread.state["article"]), discussion, "discussion")

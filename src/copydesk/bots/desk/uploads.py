@@ -1,11 +1,15 @@
 """Reading what people attach."""
 
 import asyncio
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
+from copydesk.agent.material import numbered, scanned_parts, unreadable
 from copydesk.agent.sources.documents import MAX_BYTES, Document, Unreadable
 from copydesk.agent.sources.reading import read_file
-from copydesk.bots.desk.cards.notices import unreadable_text
+from copydesk.agent.state import Notice
+from copydesk.bots.desk.cards.notices import card_for
 from copydesk.bots.desk.events import Attachment, Event
 from copydesk.bots.desk.platform import Refused
 from copydesk.bots.desk.thread import Thread
@@ -22,20 +26,30 @@ class Files:
 
 
 async def read_attachments(event: Event, thread: Thread) -> Files:
-    """Read what can be read, and tell the thread about the rest."""
-    files, problems = Files(), []
+    """Read what can be read, each under a title of its own, and tell the thread about the rest."""
+    documents, problems, copies = [], [], Counter[str]()
     for attachment in event.attachments:
+        copies[attachment.name] += 1
+        title = numbered(attachment.name, copies[attachment.name])
         try:
-            files.documents.append(await _read(attachment, thread))
-            continue
+            documents.append(replace(await _read(attachment, thread), title=title))
         except Unreadable as error:
-            cause, detail = str(error.cause), error.detail
+            problems.append(unreadable(title, error.cause, error.detail))
         except Refused as refusal:
-            cause, detail = "download", str(refusal)
-        files.causes.append(cause)
-        problems.append(unreadable_text(attachment.name, cause, detail, thread.words))
-    await thread.answer(event, lines(*problems), part="unreadable")
-    return files
+            problems.append(unreadable(title, "download", str(refusal)))
+    await report([*problems, *scanned_parts(documents)], event, thread, part="unreadable")
+    return Files(documents, [problem["values"]["cause"] for problem in problems])
+
+
+def paste_key(event_key: str) -> str:
+    """Where, among a thread's uploads, a file is kept that stood for its message."""
+    return f"{event_key}:paste"
+
+
+async def report(problems: Sequence[Notice], event: Event, thread: Thread, *, part: str) -> None:
+    """Say in one message what could not be read."""
+    cards = [await card_for(problem, thread) for problem in problems]
+    await thread.answer(event, lines(*(card.text for card in cards)), part=part)
 
 
 async def _read(attachment: Attachment, thread: Thread) -> Document:

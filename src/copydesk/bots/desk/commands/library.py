@@ -1,50 +1,70 @@
 """The channel's library: documents that every article there can draw on."""
 
-from copydesk.agent.material import fetch_links, shelve
-from copydesk.bots.desk.cards.notices import card_for
+from copydesk.agent.material import fetch_links, key_of, shelve
 from copydesk.bots.desk.commands.parsing import Command
 from copydesk.bots.desk.events import Event
 from copydesk.bots.desk.thread import Thread
-from copydesk.bots.desk.uploads import read_attachments
-from copydesk.bots.desk.words import paragraphs, titled
+from copydesk.bots.desk.uploads import read_attachments, report
+from copydesk.bots.desk.words import lines, paragraphs, titled
+from copydesk.memory.shapes import Source
 
 MAX_DOCUMENTS = 200
 
 
 async def library(command: Command, event: Event, thread: Thread) -> None:
     """Add the message's files and links or, if it has none, list what is there."""
-    words, shelf = thread.words, thread.channel.library
-    kept = await shelf.all()
-    if not (event.attachments or command.text):
-        listing = titled(words("library.head"), [source["title"] for source in kept.values()])
-        await thread.answer(
-            event, paragraphs(listing, words("library.footer" if kept else "library.empty"))
-        )
+    if event.attachments or command.text:
+        await _add(command.text, event, thread)
         return
-    pages, problems = await fetch_links(command.text, thread.services.fetcher)
-    for position, problem in enumerate(problems):
-        await thread.post(f"{event.key}:link{position}", await card_for(problem, thread))
+    words, kept = thread.words, (await thread.channel.library.all()).values()
+    listing = titled(words("library.head"), [_label(source) for source in kept])
+    footer = words("library.footer" if kept else "library.empty")
+    await thread.answer(event, paragraphs(listing, footer))
+
+
+def _label(source: Source) -> str:
+    return f"{source['title']} ({source['url']})" if source["url"] else source["title"]
+
+
+async def _add(text: str, event: Event, thread: Thread) -> None:
+    words, shelf = thread.words, thread.channel.library
+    pages, problems = await fetch_links(text, thread.services.fetcher)
+    await report(problems, event, thread, part="links")
     documents = [*(await read_attachments(event, thread)).documents, *pages]
-    if len({*kept, *(one.url or one.title for one in documents)}) > MAX_DOCUMENTS:
+    kept = await shelf.all()
+    if len({*kept, *map(key_of, documents)}) > MAX_DOCUMENTS:
         await thread.answer(event, words("library.full", limit=MAX_DOCUMENTS))
-    elif documents:
-        for document in documents:
-            await shelve(shelf, document, "library")
-        await thread.answer(
-            event, words("library.added", titles=words.listed(one.title for one in documents))
-        )
+        return
+    for document in documents:
+        await shelve(shelf, document, "library")
+    added = words.listed(one.title for one in documents if key_of(one) not in kept)
+    renewed = words.listed(one.title for one in documents if key_of(one) in kept)
+    outcome = lines(
+        added and words("library.added", titles=added),
+        renewed and words("library.renewed", titles=renewed),
+    )
+    await thread.answer(event, outcome)
 
 
 async def remove(command: Command, event: Event, thread: Thread) -> None:
     """By name, not by position, so that a replay cannot remove a second document."""
-    shelf, wanted = thread.channel.library, command.text.strip("\"“”'").casefold()
+    words, shelf, wanted = thread.words, thread.channel.library, _plain(command.text)
     found = {
         key: source["title"]
         for key, source in (await shelf.all()).items()
-        if wanted in (key.casefold(), source["title"].casefold().rstrip(".!?。！？"))
+        if wanted in map(_plain, (key, source["title"]))
     }
-    for key, title in found.items():
-        await shelf.delete(key)
-        await thread.answer(event, thread.words("library.removed", title=title))
     if not found:
-        await thread.answer(event, thread.words("library.unknown", title=command.text))
+        await thread.answer(event, words("library.unknown", title=command.text))
+    elif len(found) > 1 and command.text not in found:
+        await thread.answer(event, titled(words("library.which"), list(found)))
+    else:
+        key = command.text if command.text in found else next(iter(found))
+        answer = words("library.removed", title=found[key])
+        await thread.promise(event, answer)  # a replay would no longer find the document
+        await shelf.delete(key)
+        await thread.answer(event, answer)
+
+
+def _plain(name: str) -> str:
+    return " ".join(name.split()).strip("\"“”'`*_.!?。！？").casefold()

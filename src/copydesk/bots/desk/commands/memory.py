@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Sequence
 
 from copydesk.agent.article.text import length
 from copydesk.agent.context import Halted
+from copydesk.agent.forgetting import note_teachings
 from copydesk.agent.models.types import ModelError
 from copydesk.agent.state import Halt
 from copydesk.agent.style import learning
@@ -13,7 +14,7 @@ from copydesk.bots.desk.cards.notices import halt_text
 from copydesk.bots.desk.commands.parsing import Command
 from copydesk.bots.desk.commands.privately import answer_privately
 from copydesk.bots.desk.events import Event
-from copydesk.bots.desk.learning import contradicted, lesson_text, origin_of
+from copydesk.bots.desk.learning import contradicted, lesson_text, models_for, origin_of
 from copydesk.bots.desk.thread import Thread
 from copydesk.bots.desk.uploads import read_attachments
 from copydesk.bots.desk.words import Markdown, Words, lines, paragraphs, titled
@@ -77,20 +78,26 @@ async def _save(rule: str, owner: str, event: Event, thread: Thread) -> None:
     except learning.RuleTooLong:
         await thread.answer(event, words("memory.too_long", limit=learning.MAX_RULE_CHARS))
         return
+    await note_teachings(thread.records, owner, rule, event.key)
     is_house = owner == thread.place.channel_key
     await thread.answer(event, lesson_text(lesson, event.key, words, name=name, is_house=is_house))
-    later = await contradicted(lesson, owner, _person(event), thread)
+    later = await contradicted(lesson, owner, models_for(_person(event), thread), thread)
     await thread.answer(event, lesson_text(later, event.key, words, name=name), part="contradicted")
 
 
 async def forget(command: Command, event: Event, thread: Thread) -> None:
     is_house = command.name == "house_forget"
     owner = thread.place.channel_key if is_house else _person(event)
-    dropped = await Preferences(thread.records.store, owner).forget(command.number)
-    key = "memory.forgotten" if dropped else "memory.no_such_rule"
-    await thread.answer(
-        event, thread.words(key, number=command.number, command="house" if is_house else "style")
+    preferences = Preferences(thread.records.store, owner)
+    exists = any(rule["number"] == command.number for rule in await preferences.rules())
+    answer = thread.words(
+        "memory.forgotten" if exists else "memory.no_such_rule",
+        number=command.number,
+        command="house" if is_house else "style",
     )
+    await thread.promise(event, answer)  # a replay would no longer find the rule
+    await preferences.forget(command.number)
+    await thread.answer(event, answer)
 
 
 async def forget_me(command: Command, event: Event, thread: Thread) -> None:
@@ -105,29 +112,26 @@ async def learn_voice(command: Command, event: Event, thread: Thread) -> None:
     if not (samples := [text for text in texts if length(text) >= SHORTEST_SAMPLE]):
         await thread.answer(event, words("memory.need_samples"))
         return
-    models, origin = (
-        thread.services.models.metered(thread.account(owner)),
-        origin_of(event.key, name, thread),
-    )
-    if lesson := await _studied(
-        learning.learn_voice(thread.records.store, models, owner, samples, origin), event, thread
-    ):
+    models, origin = models_for(owner, thread), origin_of(event.key, name, thread)
+    study = learning.learn_voice(thread.records.store, models, owner, samples, origin)
+    if lesson := await _studied(study, event, thread):
         await thread.answer(event, words("memory.voice", count=len(lesson.added), name=name))
         await style(command, event, thread)
 
 
 async def _learn_guide(event: Event, thread: Thread) -> None:
     words, documents = thread.words, (await read_attachments(event, thread)).documents
+    if not documents:
+        return
     guide = "\n\n".join(document.text for document in documents)
     if len(guide) > learning.MAX_GUIDE_CHARS:
         await thread.answer(event, words("memory.guide_too_long", limit=learning.MAX_GUIDE_CHARS))
-    elif guide:
-        models = thread.services.models.metered(thread.account(_person(event)))
-        origin, owner = origin_of(event.key, event.sender.name, thread), thread.place.channel_key
-        if await _studied(
-            learning.learn_guide(thread.records.store, models, owner, guide, origin), event, thread
-        ):
-            await thread.answer(event, await _house_listing(thread))
+        return
+    models, owner = models_for(_person(event), thread), thread.place.channel_key
+    origin = origin_of(event.key, event.sender.name, thread)
+    study = learning.learn_guide(thread.records.store, models, owner, guide, origin)
+    if await _studied(study, event, thread):
+        await thread.answer(event, await _house_listing(thread))
 
 
 async def _studied(study: Awaitable[Lesson], event: Event, thread: Thread) -> Lesson | None:
