@@ -176,7 +176,9 @@ class Writer:
         return dict.fromkeys(re.findall(r"^claim_\d+", tagged(call, "claims"), re.MULTILINE), True)
 
     def revise(self, call):
-        return {"declined": [], "text": self._prose(call, len(tagged(call, "text").split()))}
+        """Keeps a paragraph's length, unless another is asked for."""
+        length = None if "Bring it to" in call.user else len(tagged(call, "text").split())
+        return {"declined": [], "text": self._prose(call, length)}
 
     def scope(self, call):
         return scope(doubt="unclear", question="Which part do you mean?")

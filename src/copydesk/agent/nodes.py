@@ -10,6 +10,7 @@ from typing import Protocol
 from langgraph.runtime import Runtime
 
 from copydesk.agent.context import Context, Halted, Progress
+from copydesk.agent.forgetting import without_forgotten
 from copydesk.agent.models.types import ModelError
 from copydesk.agent.state import OWNERS, Halt, State, Update
 from copydesk.memory.threads import Step
@@ -32,6 +33,7 @@ def node(step: StepFunction, *, fallible: bool = True) -> Node:
         started = time.time()
         try:
             if fallible:
+                state = await without_forgotten(state, context.thread)
                 context.report(Progress(name))
                 async with context.brake.armed():
                     update = await step(state, context)
@@ -73,14 +75,17 @@ def _halt(name: str, state: State, halt: Halt) -> Update:
 
 
 def _record(name: str, started: float, update: Update) -> Step:
-    scores = update["loop"]["scores"] if update.get("loop") else []
-    scores = next(
-        (n["values"]["scores"] for n in update.get("notices", []) if n["kind"] == "scores"), scores
-    )
     return Step(
         name=name,
         at=started,
         seconds=time.time() - started,
-        score=scores[-1] if scores else 0,
+        score=_score_given(update),
         failure=update["halt"]["cause"] if update.get("halt") else "",
     )
+
+
+def _score_given(update: Update) -> float:
+    """By a round of review or on a score card, else 0."""
+    cards = [one["values"] for one in update.get("notices", []) if one["kind"] == "scores"]
+    scored = cards[0] if cards else update.get("loop")
+    return float(scored["scores"][-1]) if scored else 0

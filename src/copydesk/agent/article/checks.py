@@ -12,7 +12,11 @@ from copydesk.agent.article.text import length, sentences, shingles, shortened, 
 from copydesk.memory.shapes import Article, Check, Draft, Issue, Severity
 
 NOTICEABLE_MISS, SERIOUS_MISS = 1.2, 1.6
-REPEATED_SHARE = 0.7
+REPEATED_SHARE = 0.7  # of a sentence's phrases
+PHRASE = 5  # words
+LONGEST_SIGN_OFF = 12  # words; a line up to this long needs no full stop
+_MARKED_LINE = regex.compile(r"\s*(?:[-*+|>#]|\d+[.)])")
+_OPEN_ENDING = regex.compile(r"(?<![#/]\S*)[\p{L},，、]$")  # a hashtag or a link may end a text
 _STOCK_PHRASE = regex.compile(
     r"in today['’]s (?:fast-paced|digital|ever-changing|modern) \w+|ever-evolving"
     r"|delv(?:e|es|ing) into"
@@ -70,8 +74,8 @@ def _repeats(prose: list[Block]) -> Iterator[Issue]:
     for block in prose:
         repeated = []
         for sentence in sentences(block.text):
-            phrases = shingles(sentence, 5)
-            if len(phrases) > 5 and len(phrases & said) > REPEATED_SHARE * len(phrases):
+            phrases = shingles(sentence, PHRASE)
+            if len(phrases) > PHRASE and len(phrases & said) > REPEATED_SHARE * len(phrases):
                 repeated.append(sentence)
             said |= phrases
         if repeated:
@@ -80,12 +84,11 @@ def _repeats(prose: list[Block]) -> Iterator[Issue]:
 
 
 def _cut_offs(prose: list[Block]) -> Iterator[Issue]:
-    for block in {block.section: block for block in prose}.values():
+    last_blocks = {block.section: block for block in prose}
+    for block in last_blocks.values():
         last_line = without_marks(block.text).split("\n")[-1]
-        is_paragraph = length(last_line) > 12 and not regex.match(
-            r"\s*([-*+|>#]|\d+[.)])", last_line
-        )
-        if is_paragraph and regex.search(r"(?<![#/]\S*)[\p{L},，、]$", last_line):
+        is_paragraph = length(last_line) > LONGEST_SIGN_OFF and not _MARKED_LINE.match(last_line)
+        if is_paragraph and _OPEN_ENDING.search(last_line):
             ending = sentences(block.text)[-1]
             yield finding("cut_off", "high", ending[-40:], "Finish this sentence.", ending)
 

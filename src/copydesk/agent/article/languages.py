@@ -2,7 +2,7 @@
 
 import regex
 
-from copydesk.agent.article.text import is_unspaced
+from copydesk.agent.article.text import is_unspaced, length
 
 # The tag, and the word that Chinese puts before 语 or 文.
 LANGUAGES = {
@@ -10,7 +10,7 @@ LANGUAGES = {
     "Chinese": ("zh", "中|汉"),
     "Dutch": ("nl", "荷兰"),
     "English": ("en", "英"),
-    "French": ("fr", "法(?=语)"),
+    "French": ("fr", "(?<![普方语写书])法"),
     "German": ("de", "德"),
     "Hindi": ("hi", "印地"),
     "Italian": ("it", "意大利"),
@@ -26,6 +26,27 @@ LANGUAGES = {
     "Vietnamese": ("vi", "越南"),
 }
 _ENGLISH = regex.compile(r"\b(the|and|about|write|words?|with|why|how|this|that)\b", regex.I)
+_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+_NOT_OWN_WORDS = regex.compile(r"https?://[!-~]+|“[^”\n]*”")
+KANA_IN_JAPANESE = 0.1  # at least; Chinese borrows the odd の
+
+# Ways to order a language, as against writing about one: "how to say no in French".
+_PIECE = "article|essay|post|piece|news|story|report|letter|speech|draft|text|version"
+_ORDER = (
+    rf"^|[,.;:!(\n]|\btranslate\b[^.\n]*|\b(?:it|this|everything|thing|words|{_PIECE}|please|but"
+    "|(?:re)?write|written|switch|change|reply|answer|introduce|explain|describe)"
+)
+_ENDS_THE_NAME = (
+    r"\s*(?:$|[,.;:!?)\n]|(?:please|instead|throughout|about|on|for|the|an?|why|how)\b)"
+)
+_ASKING = (
+    rf"(?:{_ORDER})\s*\b(?:in|into|to) <name>(?={_ENDS_THE_NAME})",
+    rf"\b(?:words?|write an?) <name>(?:-language)? (?:{_PIECE})\b",
+    rf"\b(?:make it|language:) <name>(?={_ENDS_THE_NAME})",
+    r"(?:^|[\W请要改]|全文)[用以]<han>(?=来?(?:[撰重改]?写|回答|输出|介绍|吧|\W|$))",
+    r"[译改写换转][成为]<han>",
+    r"一[篇封份](?:\w{1,6}[字词](?:左右|以上)?的?)?<han>(?:作文|文章|邮件|报告|演讲|新闻)",
+)
 
 
 def tag_of(language: str) -> str:
@@ -41,27 +62,39 @@ def unit_of(language: str) -> str:
 
 
 def written_in(text: str) -> str:
-    """The language of a text where that is plain to see, else ""."""
-    if is_unspaced(text):
-        return "Japanese" if regex.search(r"[\p{Hiragana}\p{Katakana}]", text) else "Chinese"
-    return "English" if _ENGLISH.search(text) else ""
+    """The language of a text where that is plain to see, else "". Links and quotes don't count."""
+    own = _NOT_OWN_WORDS.sub(" ", text).strip() or text
+    if is_unspaced(own):
+        is_japanese = len(_KANA.findall(own)) > KANA_IN_JAPANESE * length(own)
+        return "Japanese" if is_japanese else "Chinese"
+    return "English" if _ENGLISH.search(own) else ""
 
 
 def asked_for(text: str) -> str:
-    """The language named in "translate it to German" or "用英文写", else ""."""
-    for name, (_, chinese) in LANGUAGES.items():
-        english = rf"\b(?:in|into|to) {name}(?=\s*(?:$|[,.;:!]|please|instead|throughout))"
-        if regex.search(rf"{english}|(?:用|成|为)(?:{chinese})[语文]", text, regex.IGNORECASE):
-            return name
+    """The language ordered by "translate it to German" or "用英文写", else ""."""
+    for language in LANGUAGES:
+        if _mentions(text, language):
+            asking = "|".join(_ASKING).replace("<name>", language)
+            if regex.search(asking.replace("<han>", _in_chinese(language)), text, regex.I):
+                return language
     return ""
 
 
 def choose(request: str, style: str, suggested: str) -> str:
     """A model may pick another language than the request's only if somebody mentioned it."""
     suggested = suggested.strip().title()
-    names = regex.escape(suggested)
-    if suggested in LANGUAGES:
-        names += rf"|(?:{LANGUAGES[suggested][1]})[语文]"
-    if suggested and regex.search(rf"\b{names}", f"{request}\n{style}", regex.IGNORECASE):
+    if not suggested.isalpha():
+        return written_in(request) or "English"
+    if _mentions(f"{request}\n{style}", suggested):
         return suggested
-    return written_in(request) or (suggested if suggested.isalpha() else "English")
+    return written_in(request) or suggested
+
+
+def _mentions(text: str, language: str) -> bool:
+    if language in LANGUAGES and regex.search(_in_chinese(language), text):
+        return True
+    return language.casefold() in text.casefold()
+
+
+def _in_chinese(language: str) -> str:
+    return f"(?:{LANGUAGES[language][1]})[语文]"

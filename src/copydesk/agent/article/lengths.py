@@ -1,79 +1,101 @@
 """How long a piece is to be."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 import regex
 
 MAX_LENGTH = 20_000
+SHORTEST = 20  # below this, "the 5 words to avoid" is a subject and not a length
 SPOKEN_WORDS_A_MINUTE = 150
 SPOKEN_CHARACTERS_A_MINUTE = 250
 
 # The characters that a post may have, where the request names its destination.
 _DESTINATIONS = {
-    r"\ba tweet\b|\b(?:post|one) (?:for|on) (?:X|twitter)\b|\b(?:X|twitter) post\b|推文": 280,
+    r"\ba tweet\b|\b(?:post|one) (?:for|on) (?:X|twitter)\b|\b(?:X|twitter) post\b|推特": 280,
     r"\bbluesky post\b|\bpost (?:for|on) bluesky\b": 300,
     r"\bmastodon post\b|\bpost (?:for|on) mastodon\b": 500,
     r"\binstagram (?:post|caption)\b": 2200,
     r"\blinkedin post\b|\bpost (?:for|on) linkedin\b": 3000,
 }
-_NUMBER = r"\d{1,3}(?:[,. ]\d{3})+|\d+(?:\.\d+)?\s?[k千万]?|[一二两三四五六七八九十百千万]+"
+_COUNTS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "ten": 10, "thirty": 30}
+_NUMBER = (
+    r"\d{1,3}(?:[,. ，]\d{3}){1,2}(?!\d)|\d{1,9}(?:\.\d{1,2})?\s?[k千万]?"
+    r"|[一二两三四五六七八九十百千万]{1,9}"
+)
 _LENGTH = regex.compile(
-    rf"(?<![\d.,])(?:({_NUMBER})\s*(?:-|–|~|to|and|至|到)\s*)?({_NUMBER})\+?[\s-]*"
-    r"(?:words?\b|wörter|mots\b|palabras|多?个?(?:汉?字|单?词|文字))",
+    rf"(?<!\d[.,]?)(?:({_NUMBER})\s*(?:-|–|—|~|～|to|and|至|到)\s*)?({_NUMBER})\+?[\s-]*"
+    r"(?:words?\b|wörter|mots\b|palabras|[多余]?个?(?:汉?字(?![节段母符])|单?词|文字))",
     regex.IGNORECASE,
 )
-_MINUTES = regex.compile(r"(\d+)[\s-]*(?:(minute|min\b|分钟)|second|秒)", regex.IGNORECASE)
-_SPOKEN = regex.compile(r"script|speech|talk|video|podcast|toast|脚本|演讲|口播|视频", regex.I)
-_CHARACTERS = regex.compile(r"(\d[\d,]*)[\s-]*(?:characters?|chars)\b", regex.IGNORECASE)
+_TIME = regex.compile(
+    rf"(?<!\d[.,]?)(?P<count>{_NUMBER}|\b(?:{'|'.join(_COUNTS)}))[\s-]*"
+    r"(?:(?P<minutes>minute|mins?\b|分钟)|second|秒)",
+    regex.IGNORECASE,
+)
+_SPOKEN = regex.compile(
+    r"\b(?:script|speech|talk|video|podcast|toast)\b|脚本|演讲|口播|视频", regex.IGNORECASE
+)
+_CHARACTERS = regex.compile(r"(\d[\d,]{0,8})[\s-]*(?:(?:characters?|chars)\b|个?字符)", regex.I)
 _SCALES = {"k": 1000, "十": 10, "百": 100, "千": 1000, "万": 10_000}
 _DIGITS = {digit: value for value, digit in enumerate("一二三四五六七八九", 1)} | {"两": 2}
-SHORTEST = 20  # below this, "the 5 words to avoid" is a subject and not a length
 
 
 def number(text: str) -> int:
     """Read 1,200, 1.5k, 2千 or 一千五百."""
-    text = text.casefold().replace(" ", "")
-    if text[0].isdigit():
-        if text[-1] in _SCALES:
-            return round(float(text[:-1]) * _SCALES[text[-1]])
-        return round(float(regex.sub(r"[,.](?=\d{3})", "", text)))
+    return round(_value(text))
+
+
+def _value(text: str) -> float:
+    text = "".join(text.casefold().split())
+    if text in _COUNTS:
+        return _COUNTS[text]
+    if not text[0].isdigit():
+        return _chinese_value(text)
+    if text[-1] in _SCALES:
+        return _value(text[:-1]) * _SCALES[text[-1]]
+    return float(regex.sub(r"[,，]|\.(?=\d{3})", "", text))
+
+
+def _chinese_value(text: str) -> int:
     total, digit, scale = 0, 0, 10
     for character in text:
         if character in _DIGITS:
             digit = _DIGITS[character]
             continue
         scale = _SCALES[character]
-        total = (
-            ((total + digit) or 1) * scale if character == "万" else total + (digit or 1) * scale
-        )
+        if character == "万":  # multiplies all that precedes it
+            total = (total + digit or 1) * scale
+        else:
+            total += (digit or 1) * scale
         digit = 0
     return total + digit * scale // 10  # 一千五 is 1,500
 
 
 def stated_length(text: str) -> int:
     """The longest length that a text names, else 0. Shorter ones are those of its parts."""
-    lengths = [
-        (number(low or high) + number(high)) // 2
-        if not low or number(low) >= SHORTEST
-        else number(high)
-        for low, high in _LENGTH.findall(text)
-    ]
+    lengths = (_middle(number(low or high), number(high)) for low, high in _LENGTH.findall(text))
     return max((length for length in lengths if length >= SHORTEST), default=0)
+
+
+def _middle(low: int, high: int) -> int:
+    """Of a range. "Section 2 to 300 words" and "from 900 to 600 words" name none."""
+    return (low + high) // 2 if max(SHORTEST, high / 3) <= low <= high else high
 
 
 def spoken_length(text: str, *, in_characters: bool) -> int:
     """How much fits into the minutes of a script or speech, else 0."""
-    time = _MINUTES.search(text)
+    time = _TIME.search(text)
     if not time or not _SPOKEN.search(text):
         return 0
-    minutes = int(time[1]) / (1 if time[2] else 60)
+    minutes = _value(time["count"]) / (1 if time["minutes"] else 60)
     return round(minutes * (SPOKEN_CHARACTERS_A_MINUTE if in_characters else SPOKEN_WORDS_A_MINUTE))
 
 
 def character_limit(text: str) -> int:
     """The limit that the request states or its destination imposes, else 0."""
     stated = _CHARACTERS.search(text)
-    if stated and (limit := int(stated[1].replace(",", ""))) >= 2 * SHORTEST:
+    if stated and (limit := number(stated[1])) >= 2 * SHORTEST:
         return limit
     limits = (n for name, n in _DESTINATIONS.items() if regex.search(name, text, regex.IGNORECASE))
     return next(limits, 0)
@@ -82,8 +104,8 @@ def character_limit(text: str) -> int:
 def share_out(total: int, weights: Sequence[int]) -> list[int]:
     """Divide a total in proportion, exactly."""
     weights = [max(weight, 1) for weight in weights]
-    edges = [round(total * sum(weights[:i]) / sum(weights)) for i in range(len(weights) + 1)]
-    return [edges[i + 1] - edges[i] for i in range(len(weights))]
+    edges = [round(total * part / sum(weights)) for part in accumulate(weights)]
+    return [end - start for start, end in pairwise([0, *edges])]
 
 
 def miss(written: int, asked: int) -> float:

@@ -14,13 +14,14 @@ def obey(reply: Reply, state: State) -> Update:
             return go_on(state)
         case "approve":
             return _approve(reply, state)
+        case _ if state["version"]:  # undo or restore
+            return {"next": "restore", "order": reply}
         case _:
-            if not state["version"]:
-                return {"notices": [notice("no_draft")]}
-            return {"next": "restore", "order": reply, "unfinished": ""}
+            return {"notices": [notice("no_draft")]}
 
 
 def go_on(state: State) -> Update:
+    """Resume the halted step or the open questions, or else say what is being waited for."""
     if state["unfinished"]:
         return {"next": state["unfinished"], "unfinished": ""}
     return {} if state["questions"] else {"notices": [notice("waiting")]}

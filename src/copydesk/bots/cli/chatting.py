@@ -1,13 +1,14 @@
 """`copydesk chat`."""
 
 from datetime import datetime
+from secrets import token_hex
 
 from rich.console import Console
 
 from copydesk.bots.app import open_desk
 from copydesk.bots.cli.starting import warn_if_embedded
 from copydesk.bots.desk.events import Place
-from copydesk.bots.logs import log_to_file
+from copydesk.bots.logs import start_logging
 from copydesk.bots.settings import Settings
 from copydesk.bots.terminal.adapter import Terminal
 from copydesk.bots.terminal.chat import converse
@@ -16,7 +17,8 @@ from copydesk.bots.terminal.rendering import print_line
 
 
 def new_thread(prefix: str) -> Place:
-    return terminal_place(f"{prefix}-{datetime.now().astimezone():%m%d-%H%M%S}")
+    """The random part keeps apart commands that start at the same moment."""
+    return terminal_place(f"{prefix}-{datetime.now().astimezone():%m%d}-{token_hex(3)}")
 
 
 async def chat_in_terminal(settings: Settings, thread: str | None, user: str) -> None:
@@ -24,7 +26,7 @@ async def chat_in_terminal(settings: Settings, thread: str | None, user: str) ->
     terminal = Terminal(Console(), settings.copydesk_data_dir / "articles")
     terminal.open_thread = place.thread
     warn_if_embedded(settings)
-    log_to_file(settings.copydesk_data_dir)
+    start_logging(settings, to_file=True)
     async with open_desk(settings, [terminal], only_thread=place.id) as desk:
         if not await desk.services.storage.inbox.thread(place.id):
             greeting = "What shall I write? Give the subject, readers and length, or type `help`."

@@ -10,26 +10,36 @@ from rich.console import Console
 
 from copydesk.agent.article.languages import tag_of
 from copydesk.agent.article.structure import title_of
+from copydesk.agent.sources.documents import Unreadable
+from copydesk.agent.sources.reading import read_file
 from copydesk.bots.app import open_desk
 from copydesk.bots.cli.chatting import new_thread
 from copydesk.bots.cli.starting import fail, warn_if_embedded
+from copydesk.bots.desk.cards.notices import unreadable_text
 from copydesk.bots.desk.cards.pieces import markdown_of
+from copydesk.bots.desk.platform import Refused
 from copydesk.bots.desk.thread import Thread
+from copydesk.bots.desk.words import Words
 from copydesk.bots.export import formats
-from copydesk.bots.logs import log_to_file
+from copydesk.bots.logs import start_logging
 from copydesk.bots.settings import Settings
+from copydesk.bots.terminal import files
 from copydesk.bots.terminal.adapter import Terminal
 from copydesk.bots.terminal.events import terminal_event
+from copydesk.bots.terminal.rendering import plain
 from copydesk.memory.shapes import Version
 
 
 async def write_article(
     settings: Settings, request: str, sources: Sequence[Path], output: Path | None, user: str
 ) -> None:
+    if not request.strip():
+        fail("Say what to write, such as: copydesk write '800 words on code review'")
     if output and not output.parent.is_dir():
         fail(f"There is no folder {output.parent} to write into.")
+    await asyncio.to_thread(_check_readable, sources)
     warn_if_embedded(settings)
-    log_to_file(settings.copydesk_data_dir)
+    start_logging(settings, to_file=True)
     place = new_thread("write")
     terminal = Terminal(Console(stderr=True), settings.copydesk_data_dir / "articles")
     async with open_desk(settings, [terminal], unattended=True, only_thread=place.id) as desk:
@@ -52,6 +62,17 @@ async def write_article(
         fail(f"No font here covers {missing.script} text. The article is kept in: {resume}")
     except OSError as error:
         fail(f"Cannot write {output} ({error.strerror}). The article is kept in: {resume}")
+
+
+def _check_readable(sources: Sequence[Path]) -> None:
+    """Nobody is there to notice that an article was written without its source."""
+    for path in sources:
+        try:
+            read_file(path.name, files.read(path))
+        except Refused as refusal:
+            fail(str(refusal))
+        except Unreadable as error:
+            fail(plain(unreadable_text(path.name, error.cause, error.detail, Words("en"))))
 
 
 def _save(version: Version, path: Path) -> None:

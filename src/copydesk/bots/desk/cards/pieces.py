@@ -18,21 +18,19 @@ def gate_buttons(gate: str, words: Words) -> tuple[Button, ...]:
     parsed = Gate.parse(gate)
     if parsed.stage not in ("plan", "draft"):
         return ()
+    approve = words("button.approve_anyway" if parsed.warned else "button.approve")
     return (
-        Button(
-            "approve", words("button.approve_anyway" if parsed.warned else "button.approve"), gate
-        ),
+        Button("approve", approve, gate),
         Button("changes", words("button.changes"), gate),
         Button("stop", words("button.stop"), gate),
     )
 
 
 def gate_name(gate: str, words: Words) -> Markdown:
-    """ "plan v2" or "draft v1"."""
+    """Such as "plan v2" or "draft v1"."""
     parsed = Gate.parse(gate)
-    return words(
-        "approval.plan" if parsed.stage == "plan" else "approval.draft", number=parsed.version
-    )
+    key = "approval.plan" if parsed.stage == "plan" else "approval.draft"
+    return words(key, number=parsed.version)
 
 
 def bar(value: float, out_of: float) -> str:

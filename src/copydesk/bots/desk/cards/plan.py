@@ -27,19 +27,11 @@ def plan_card(state: State, words: Words, *, before: Sequence[str], house: int, 
         _part(number, part, words, has_sources=bool(state["passages"]))
         for number, part in enumerate(state["outline"], 1)
     )
-    titles = dict.fromkeys(passage["title"] for passage in state["passages"].values())
-    styles = [
-        *([words("plan.house_style", count=house)] if house else []),
-        *([words("plan.own_style", name=brief["by"]["name"], count=own)] if own else []),
-    ]
     missing = [finding["question"] for finding in state["findings"] if not finding["passages"]]
     text = paragraphs(
         head,
         joined("\n", parts),
-        lines(
-            words("plan.sources", titles=words.listed(titles)) if titles else "",
-            words("plan.styles", styles=words.listed(styles)) if styles else "",
-        ),
+        lines(_sources(state, words), _styles(brief["by"]["name"], house, own, words)),
         titled(words("plan.missing"), missing),
         titled(words("plan.needs"), plan["needs"]),
     )
@@ -52,9 +44,21 @@ def _part(number: int, part: Part, words: Words, *, has_sources: bool) -> Markdo
     line = words(
         "plan.part", number=number, heading=part["heading"], budget=part["budget"], points=points
     )
-    return joined(
-        " ", [line, words("plan.unsupported") if has_sources and not part["passages"] else ""]
-    )
+    is_unsupported = has_sources and not part["passages"]
+    return joined(" ", [line, words("plan.unsupported")]) if is_unsupported else line
+
+
+def _sources(state: State, words: Words) -> Markdown:
+    titles = dict.fromkeys(passage["title"] for passage in state["passages"].values())
+    return words("plan.sources", titles=words.listed(titles)) if titles else NOTHING
+
+
+def _styles(name: str, house: int, own: int, words: Words) -> Markdown:
+    styles = [
+        words("plan.house_style", count=house) if house else "",
+        words("plan.own_style", name=name, count=own) if own else "",
+    ]
+    return words("plan.styles", styles=words.listed(styles)) if any(styles) else NOTHING
 
 
 def _difference(before: Sequence[str], outline: Sequence[Part], words: Words) -> Markdown:

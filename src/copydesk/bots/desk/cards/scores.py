@@ -7,7 +7,7 @@ from copydesk.agent.article.structure import text_of
 from copydesk.agent.article.text import gaps, shortened
 from copydesk.bots.desk.cards.pieces import amount, bar, size_of
 from copydesk.bots.desk.words import Markdown, Words, as_markdown, lines, paragraphs, titled
-from copydesk.memory.shapes import Review, Version
+from copydesk.memory.shapes import Claim, Review, Version
 
 MOST_ISSUES, MOST_CHECKS, MOST_FIGURES = 6, 12, 10
 LONGEST_QUOTE = 120
@@ -21,28 +21,23 @@ def scores_text(
     scores: Sequence[float],
     rounds: int,
     removed: int,
+    has_sources: bool = False,
 ) -> Markdown:
     """`scores` holds the score to compare with, and this version's."""
-    draft, (first, score) = version["draft"], scores
-    key = "score" if first == score else "revised" if rounds else "moved"
-    claims = review["claims"]
-    checked = words("scores.unchecked")
-    if claims:
-        supported = sum(claim["supported"] for claim in claims)
-        checked = words("scores.supported", supported=supported, total=len(claims))
+    draft = version["draft"]
     head = lines(
         words(
             "scores.head",
             number=version["number"],
             length=amount(size_of(draft), draft["language"], words),
-            score=words(f"scores.{key}", first=first, score=score, count=rounds),
+            score=_movement(scores, rounds, words),
         ),
         words(
             "scores.bars",
             logic=_mark(review["logic"]),
             facts=_mark(review["facts"]),
             style=_mark(review["style"]),
-            checked=checked,
+            checked=_support(review["claims"], words, has_sources=has_sources),
         ),
     )
     issues = [
@@ -55,6 +50,21 @@ def scores_text(
         titled(words("scores.open"), _at_most(MOST_ISSUES, issues, words)),
         titled(words("scores.check"), _to_check(version, review, removed, words)),
     )
+
+
+def _movement(scores: Sequence[float], rounds: int, words: Words) -> Markdown:
+    first, score = scores
+    if first == score:
+        return words("scores.score", score=score)
+    key = "scores.revised" if rounds else "scores.moved"
+    return words(key, first=first, score=score, count=rounds)
+
+
+def _support(claims: Sequence[Claim], words: Words, *, has_sources: bool) -> Markdown:
+    if not claims:
+        return words("sources.none_cited" if has_sources else "scores.unchecked")
+    supported = sum(claim["supported"] for claim in claims)
+    return words("scores.supported", supported=supported, total=len(claims))
 
 
 def _to_check(version: Version, review: Review, removed: int, words: Words) -> list[Markdown]:

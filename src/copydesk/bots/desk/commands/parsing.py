@@ -20,7 +20,7 @@ class Command:
 
 _N = r"(\d{1,6})"
 _VERSION = rf"(?:v|version |版本)? ?{_N}"
-_THESE = r"(?:this|these|it|them)(?: \w+)?"
+_ADD = r"library add|add (?:this|these|it|them)(?: \w+)? to (?:the|our) library|加入资料库"
 _PATTERNS = {
     "approve": "approved?|i approve|lgtm|ship it|approve it|approve (?:anyway|with gaps)"
     "|通过|批准|同意|确认|带缺口通过",
@@ -34,7 +34,7 @@ _PATTERNS = {
     "show": rf"(?:show|显示|查看)(?: ?{_VERSION}| (?:the )?draft)?",
     "versions": "versions|history|版本|历史",
     "diff": rf"(?:diff|对比)(?: ?{_VERSION}(?:(?:[ ,.]+| (?:and|to) ){_VERSION})?)?",
-    "export": r"(?:export|导出)(?: (?:it )?(?:as|to)|为|成)? ?\.?(?P<text>[a-z]*)",
+    "export": r"(?:export\b|导出)(?: (?:it )?(?:as|to)|为|成)? ?\.?(?P<text>[a-z]*)",
     "articles": "articles|文章列表",
     "sources": "sources|来源|资料来源",
     "style": "style|my style|风格|我的风格",
@@ -44,14 +44,14 @@ _PATTERNS = {
     "house": "house(?: style)?|频道风格",
     "remember": "remember|记住",
     "library": "library|资料库",
-    "library_add": rf"library add|add {_THESE} to (?:the|our) library|加入资料库",
+    "library_add": _ADD,
     "library_remove": r"(?:library (?:remove|delete)|从资料库删除) ?(?P<text>.+)",
     "approvers": r"(?:approvers|审批人)(?:[:：]? (?P<text>@.+|\d.*|anyone|off|none))?",
     "reminders": r"(?:reminders?|提醒)(?: (?P<text>on|off|\d{1,4}) ?(?:h|hours?)?)?",
 }
 # These keep the rest of the message exactly as it was typed.
 _OPENINGS = {
-    "library_add": rf"(?:library add|add {_THESE} to (?:the|our) library|加入资料库)[:：\s]+(?=.*https?://)",
+    "library_add": rf"(?:{_ADD})[:：\s]+(?=.*https?://)",
     "learn_voice": r"(?:please )?learn my (?:writing )?(?:style|voice)"
     r"(?: from [\w ]{1,30}?(?=[:.\n]|$))?"
     r"[:.\s]*|请?学习我的(?:写作)?风格[:：。\s]*",
@@ -62,35 +62,41 @@ _OPENINGS = {
 _LIMITS = re.compile(
     r"\b(?:keep|under|most|max\w*|usual\w*|always|never|default|length)\b", re.IGNORECASE
 )
+_DECORATION = re.compile(r"^[`*_/]+|(?<![`*_.,!?。，！？…~ ])[`*_.,!?。，！？…~ ]+$")
+_COURTESY = re.compile(
+    r"^(?:please |请)|[,，]? ?(?:\bplease|\bthanks|\bthank you|谢谢)$", re.IGNORECASE
+)
 
 
 def parse(event: Event) -> Command | None:
     if event.is_aside:
         return None
     text = event.text.strip()
-    bare = (
-        " ".join(text.strip("`*_").rstrip(".!?。！？~ ").strip("`*_").removeprefix("/").split())
-        or text
-    )
-    if not bare and not event.attachments and event.to_bot:
-        return Command("help")
+    if not text:
+        return Command("help") if event.to_bot and not event.attachments else None
+    return _whole_message(text) or _opening(text)
+
+
+def _whole_message(text: str) -> Command | None:
+    line = " ".join(text.split())
+    bare = _DECORATION.sub("", _COURTESY.sub("", _DECORATION.sub("", line))) or line
     for name, pattern in _PATTERNS.items():
-        # "approve?" asks; it does not approve.
-        if name == "approve" and text.endswith(("?", "？")):
-            continue
         if match := re.fullmatch(pattern, bare, re.IGNORECASE):
-            numbers = tuple(int(group) for group in match.groups() if group and group.isdecimal())
+            if name == "approve" and re.search("[?？]", text):
+                return None  # "approve?" asks; it does not approve
+            numbers = tuple(int(group) for group in match.groups() if re.fullmatch(_N, group or ""))
             return Command(name, match.groupdict().get("text") or "", numbers)
+    return None
+
+
+def _opening(text: str) -> Command | None:
     for name, pattern in _OPENINGS.items():
-        if (match := re.match(pattern, text, re.IGNORECASE | re.DOTALL)) and not _is_prose(
-            name, text
-        ):
+        match = re.match(pattern, text, re.IGNORECASE | re.DOTALL)
+        if match and not (name in ("house", "remember") and _is_prose(text)):
             return Command(name, text[match.end() :].strip())
     return None
 
 
-def _is_prose(name: str, text: str) -> bool:
-    """ "House prices in Leeds, 800 words" is a request, and "Remember the outage?" a question."""
-    if name not in ("house", "remember"):
-        return False
+def _is_prose(text: str) -> bool:
+    """Whether it is a request, like "House prices in Leeds, 800 words", or a question."""
     return text.endswith(("?", "？")) or bool(stated_length(text) and not _LIMITS.search(text))

@@ -1,0 +1,65 @@
+import pytest
+
+from copydesk.agent.article import cleaning
+
+FAULT = pytest.mark.xfail(strict=True, reason="the number is taken for a mark")
+SAID = "Long-lived branches hide risk until the day of the release."
+
+
+@pytest.mark.parametrize(
+    ("reply", "text"),
+    [
+        ("Sure! Here is the revised section:\n\nWe merge.", "We merge."),
+        ("```markdown\nWe merge.\n```", "We merge."),
+        ("<text>\nUse `<section>` tags.\n</text>", "Use `<section>` tags."),
+        ("```python\nmerge()\n```", "```python\nmerge()\n```"),
+        ("Here is the catch:\n\nWe merge.", "Here is the catch:\n\nWe merge."),
+    ],
+)
+def test_unwrapped(reply, text):
+    assert cleaning.unwrapped(reply) == text
+
+
+@pytest.mark.parametrize(
+    ("reply", "line"),
+    [
+        ("## 2. Merge daily\n\nMore.", "Merge daily"),
+        ('**Title: "Merge daily"**', "Merge daily"),
+        ("Section 3: Merge daily", "Merge daily"),
+        ("一、每天合并", "每天合并"),
+        ("10 ways to merge", "10 ways to merge"),
+        pytest.param("2.5 million merges later", "2.5 million merges later", marks=FAULT),
+        ("Why we left C#", "Why we left C#"),
+    ],
+)
+def test_one_line(reply, line):
+    assert cleaning.one_line(reply) == line
+
+
+def test_a_body_loses_its_own_heading_and_keeps_only_subheadings():
+    text = "**Merge daily**\n\nText.\n\n## More\n\n```\n# comment\n```"
+    assert cleaning.as_body(text, ["Merge Daily"]) == "Text.\n\n### More\n\n```\n# comment\n```"
+
+
+@pytest.mark.parametrize(
+    ("text", "kept", "removed"),
+    [
+        ("It fell (S1-1, S9-9).", "It fell [S1-1].", ["[S9-9]"]),
+        ("It fell [3].", "It fell.", ["[3]"]),
+        ("See [this](https://made.example/up).", "See this.", ["https://made.example/up"]),
+        ("See https://example.com/do.", "See.", ["https://example.com/do"]),
+        ("See https://example.com/docs.", "See https://example.com/docs.", []),
+        ("Use `rows[3]` here.", "Use `rows[3]` here.", []),
+        pytest.param("Read rows[0] first.", "Read rows[0] first.", [], marks=FAULT),
+        ("It fell.\n\n## References\n\n1. Nobody (2020)", "It fell.", []),
+    ],
+)
+def test_only_supplied_citations_and_links_stay(text, kept, removed):
+    supplied = "from https://example.com/docs"
+    assert cleaning.without_inventions(text, ["S1-1"], supplied) == (kept, removed)
+
+
+def test_long_sentences_are_said_once_but_short_ones_and_code_may_recur():
+    code = f"```\n{SAID}\n```"
+    text = f"Ship it. {SAID} Ship it.\n\n{SAID}\n\n{code}"
+    assert cleaning.without_repeats(text, SAID) == f"Ship it. Ship it.\n\n{code}"

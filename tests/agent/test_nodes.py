@@ -1,0 +1,82 @@
+import asyncio
+
+import pytest
+from langgraph.runtime import Runtime
+from langgraph.store.memory import InMemoryStore
+
+from copydesk.agent.context import Brake, Context, Options, side_by_side
+from copydesk.agent.graph import build_graph
+from copydesk.agent.models.types import ModelError
+from copydesk.agent.nodes import node
+from copydesk.agent.state import OWNERS, State, blank, notice
+from copydesk.memory.threads import ThreadRecords
+
+
+@pytest.fixture
+async def context():
+    store = InMemoryStore()
+    unused = dict.fromkeys(("models", "channel", "fetcher", "web"))
+    thread = ThreadRecords(store, "terminal:test")
+    return Context(store=store, thread=thread, options=Options(), brake=Brake(60), **unused)
+
+
+async def run(step, context, state=None, **options):
+    return await node(step, **options)(state or blank(), runtime=Runtime(context=context))
+
+
+def test_every_node_owns_named_fields_of_the_state():
+    assert set(build_graph().nodes) - {"__start__"} == set(OWNERS)
+    assert set().union(*OWNERS.values()) <= set(State.__annotations__) == set(blank())
+
+
+async def test_a_node_that_writes_a_field_it_does_not_own_fails(context):
+    async def plan(state, context):
+        return {"plan": None, "approvals": []}
+
+    with pytest.raises(RuntimeError, match=r"plan wrote fields .* \['approvals'\]"):
+        await run(plan, context, fallible=False)
+    halt = {"cause": "internal", "detail": "RuntimeError"}
+    assert await run(plan, context) == {"halt": halt, "unfinished": "plan"}
+
+
+async def test_notices_add_to_those_of_the_turn_and_a_score_is_recorded(context):
+    card = notice("scores", scores=[6, 8.5])
+
+    async def score(state, context):
+        return {"notices": [card]}
+
+    update = await run(score, context, blank() | {"notices": [notice("version")]})
+    assert update == {"notices": [notice("version"), card]}
+    (step,) = (await context.thread.steps.all()).values()
+    assert (step["name"], step["score"], step["failure"]) == ("score", 8.5, "")
+
+
+async def test_a_model_failure_becomes_state(context):
+    async def review(state, context):
+        raise ModelError("quota", "no credit")
+
+    halt = {"cause": "quota", "detail": "no credit"}
+    assert await run(review, context) == {"halt": halt, "unfinished": "review"}
+
+
+async def test_the_brake_ends_a_step_in_its_tracks(context):
+    async def draft(state, context):
+        context.brake.pull()
+        await asyncio.Event().wait()
+
+    assert (await run(draft, context))["halt"]["cause"] == "stopped"
+
+
+async def test_a_failure_waits_for_the_jobs_beside_it():
+    done = []
+
+    async def fails():
+        raise ModelError("quota")
+
+    async def finishes():
+        await asyncio.sleep(0.01)
+        done.append(True)
+
+    with pytest.raises(ModelError):
+        await side_by_side([fails(), finishes()])
+    assert done
