@@ -236,15 +236,17 @@ async def test_a_table_stays_readable_on_discord(team):
 @pytest.mark.on("slack", "discord")
 async def test_model_text_pings_nobody(team):
     bob = team.chat.person_id("Bob")
-    shout = f"Ask <@{bob}> <!channel> <!here> @everyone @here <@&{bob}> today."
-    team.writer.on("plan", lambda call: team.writer.plan(call) | {"title": shout, "claim": shout})
-    team.writer.on("draft", f"{shout} {prose(190, 'ping')}")
+    mentions = f"<@{bob}> <!channel> <!here> @everyone @here <@&{bob}>"
+    shouts = {place: f"{mentions} in the {place}" for place in ("title", "claim", "text", "issue")}
+    in_plan = {"title": shouts["title"], "claim": shouts["claim"]}
+    team.writer.on("plan", lambda call: team.writer.plan(call) | in_plan)
+    team.writer.on("draft", f"Ask {shouts['text']}. {prose(190, 'ping')}")
     review = verdict(9, prose(10, "ping"))
-    review["issues"][0]["problem"] = shout
+    review["issues"][0]["problem"] = shouts["issue"]
     team.writer.on("review", review)
 
     said = team.said(await team.drafted())
-    assert said.text.count("today") >= 4
+    assert [place for place in shouts if f"in the {place}" not in said.text] == []
     assert {name for post in said.posts for name in post.pings} == {"Ann"}
 
 

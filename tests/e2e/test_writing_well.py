@@ -182,7 +182,7 @@ async def test_gaps_are_listed_and_approving_with_them_asks_once(team):
     team.writer.on("draft", f"It took [TK: how long the release took]. {prose(190, 'gap')}")
     thread = await team.drafted()
     assert "Gap: how long the release took" in team.said(thread).text
-    assert all("Never invent" in call.user for call in team.calls("draft"))
+    assert all("[TK:" in call.user for call in team.calls("draft"))
 
     warning = await team.reply(thread, "Ann", "approve")
     assert "still has a gap" in warning.text

@@ -2,7 +2,6 @@ import pytest
 
 from copydesk.agent.article import cleaning
 
-FAULT = pytest.mark.xfail(strict=True, reason="the number is taken for a mark")
 SAID = "Long-lived branches hide risk until the day of the release."
 
 
@@ -28,7 +27,7 @@ def test_unwrapped(reply, text):
         ("Section 3: Merge daily", "Merge daily"),
         ("一、每天合并", "每天合并"),
         ("10 ways to merge", "10 ways to merge"),
-        pytest.param("2.5 million merges later", "2.5 million merges later", marks=FAULT),
+        ("2.5 million merges later", "2.5 million merges later"),
         ("Why we left C#", "Why we left C#"),
     ],
 )
@@ -50,7 +49,7 @@ def test_a_body_loses_its_own_heading_and_keeps_only_subheadings():
         ("See https://example.com/do.", "See.", ["https://example.com/do"]),
         ("See https://example.com/docs.", "See https://example.com/docs.", []),
         ("Use `rows[3]` here.", "Use `rows[3]` here.", []),
-        pytest.param("Read rows[0] first.", "Read rows[0] first.", [], marks=FAULT),
+        ("Read rows[0] first.", "Read rows[0] first.", []),
         ("It fell.\n\n## References\n\n1. Nobody (2020)", "It fell.", []),
     ],
 )
