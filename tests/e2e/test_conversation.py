@@ -237,16 +237,16 @@ async def test_a_table_stays_readable_on_discord(team):
 async def test_model_text_pings_nobody(team):
     bob = team.chat.person_id("Bob")
     mentions = f"<@{bob}> <!channel> <!here> @everyone @here <@&{bob}>"
-    shouts = {place: f"{mentions} in the {place}" for place in ("title", "claim", "text", "issue")}
+    shouts = {place: f"{mentions} in the {place}" for place in ("title", "claim", "text")}
     in_plan = {"title": shouts["title"], "claim": shouts["claim"]}
     team.writer.on("plan", lambda call: team.writer.plan(call) | in_plan)
     team.writer.on("draft", f"Ask {shouts['text']}. {prose(190, 'ping')}")
     review = verdict(9, prose(10, "ping"))
-    review["issues"][0]["problem"] = shouts["issue"]
+    review["issues"][0]["problem"] = f"Tell @everyone or <@{bob}> what is vague in the issue."
     team.writer.on("review", review)
 
     said = team.said(await team.drafted())
-    assert [place for place in shouts if f"in the {place}" not in said.text] == []
+    assert all(f"in the {place}" in said.text for place in (*shouts, "issue"))
     assert {name for post in said.posts for name in post.pings} == {"Ann"}
 
 

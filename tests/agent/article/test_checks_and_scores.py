@@ -81,4 +81,4 @@ def test_passing_takes_the_score_and_no_serious_issue():
 
 def test_rounds_are_ordered_by_score_serious_issues_and_then_all_issues():
     rounds = [review(7, 7, 7), review(8, 8, 9, "high"), review(8, 8, 8, "low"), review(8, 8, 8)]
-    assert sorted(rounds[::-1], key=scores.merit) == rounds
+    assert sorted(rounds, key=scores.merit, reverse=True) == rounds[::-1]
