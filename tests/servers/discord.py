@@ -175,9 +175,18 @@ class DiscordChat(Chat):
         """Spoil the next calls. Logging in and answering a click are never spoilt."""
         self.faults.add(kind, times, on)
 
+    @property
+    def pending_faults(self):
+        return self.faults.pending
+
     async def disconnect(self, *, resumable=True, code=4000):
         """Drop the socket. A bot that resumes is sent what it missed."""
         await self.gateway.disconnect(resumable=resumable, code=code)
+
+    def go_deaf(self):
+        """Stop reading the open sockets, as a network does that loses every packet."""
+        for link in self.gateway.links:
+            link.transport.pause_reading()
 
     async def stop_serving(self):
         if self._runner.sites:

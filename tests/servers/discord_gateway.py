@@ -18,6 +18,7 @@ class Link:
     """One socket. Frames go through a queue, so that plain functions can send them in order."""
 
     socket: web.WebSocketResponse
+    transport: asyncio.Transport
     outbox: asyncio.Queue = field(default_factory=asyncio.Queue)
     heartbeats: int = 0
 
@@ -83,7 +84,7 @@ class Gateway:
             await link.socket.close(code=code)
 
     async def serve(self, request):
-        link = Link(web.WebSocketResponse(timeout=1))
+        link = Link(web.WebSocketResponse(timeout=1), request.transport)
         await link.socket.prepare(request)
         self.links.add(link)
         writer = asyncio.create_task(link.write())

@@ -1,12 +1,35 @@
-"""`python -m tests.servers.launch` is the `copydesk` command, aimed at the loopback Discord."""
+"""`python -m tests.servers.launch` is the `copydesk` command, aimed at the loopback Discord.
+
+With LOOPBACK_HURRY set, its waits are short, so that a hang costs a test seconds and not minutes.
+"""
 
 import os
 
 from copydesk.bots.cli import main
 
-if url := os.environ.get("LOOPBACK_DISCORD_URL"):
-    from tests.servers.discord_urls import point_at
 
-    point_at(url)
+def hurry():
+    from copydesk.agent.models import door
+    from copydesk.bots.desk import lookout, pacing, progress, working
+    from copydesk.bots.discord import client
+    from copydesk.bots.slack import web
 
-main()
+    web.TIMEOUT = client.CALL_SECONDS = 3
+    lookout.ROUND_SECONDS = lookout.RETRY_SECONDS = 0.5
+    working.FIRST_PAUSE_SECONDS, working.LONGEST_PAUSE_SECONDS = 0.05, 0.5
+    progress.QUIET_SECONDS = progress.SECONDS_BETWEEN_UPDATES = 0.2
+    pacing.SECONDS_BETWEEN_EDITS = door.FIRST_BACK_OFF_SECONDS = 0.05
+
+
+def launch():
+    if url := os.environ.get("LOOPBACK_DISCORD_URL"):
+        from tests.servers.discord_urls import point_at
+
+        point_at(url)
+    if os.environ.get("LOOPBACK_HURRY"):
+        hurry()
+    main()
+
+
+if __name__ == "__main__":
+    launch()

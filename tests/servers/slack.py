@@ -148,6 +148,10 @@ class SlackChat(Chat):
         self.api.faults += [(kind, on)] * times
 
     @property
+    def pending_faults(self):
+        return self.api.faults
+
+    @property
     def refuse_uploads(self):
         return self.api.refuse_uploads
 
@@ -157,6 +161,11 @@ class SlackChat(Chat):
 
     async def disconnect(self):
         await self.sockets.disconnect()
+
+    def go_deaf(self):
+        """Stop reading the open sockets, as a network does that loses every packet."""
+        for transport in self.sockets.transports:
+            transport.pause_reading()
 
     async def redeliver(self):
         """Send every event so far again, as a retry."""

@@ -14,19 +14,22 @@ from tests.servers.chat import until
 class Sockets:
     def __init__(self):
         self.open = []
+        self.transports = []
         self.ack_seconds = 3
         self.ack_latencies = []
         self.delivered = []  # every (type, payload) that was ever sent
+        self.acknowledged = []  # payloads
         self._owed = []  # events that go out again, as retries, on the next connection
         self._waiting = {}  # envelope id -> when it was sent
         self._ids = count(1)
         self._tasks = set()
 
     async def serve(self, request):
-        socket = web.WebSocketResponse()
+        socket = web.WebSocketResponse(timeout=1)
         await socket.prepare(request)
         await socket.send_json({"type": "hello", "num_connections": len(self.open) + 1})
         self.open.append(socket)
+        self.transports.append(request.transport)
         owed, self._owed = self._owed, []
         self.in_background(self.retry(owed))
         try:
@@ -40,10 +43,11 @@ class Sockets:
 
     async def deliver(self, kind, payload, *, attempt=0, keep=True):
         """Send an envelope and wait for its acknowledgement. Slack retries only events."""
-        if not self.open:
+        live = [socket for socket in self.open if not socket.closed]
+        if not live:
             self._owed += [payload] * (keep and kind == "events_api")
             return
-        socket, id_ = self.open[-1], f"envelope-{next(self._ids)}"
+        socket, id_ = live[-1], f"envelope-{next(self._ids)}"
         envelope = {"type": kind, "envelope_id": id_, "payload": payload}
         if kind == "events_api":
             envelope |= {"retry_attempt": attempt, "retry_reason": "timeout" if attempt else ""}
@@ -52,7 +56,9 @@ class Sockets:
         with suppress(ConnectionError, TimeoutError):
             await socket.send_json(envelope)
             await until(lambda: id_ not in self._waiting or socket.closed, self.ack_seconds)
-        if id_ in self._waiting and kind == "events_api":
+        if id_ not in self._waiting:
+            self.acknowledged.append(payload)
+        elif kind == "events_api":
             if attempt == 0 or socket.closed:
                 await self.deliver(kind, payload, attempt=attempt + 1)
             else:

@@ -1,5 +1,6 @@
 """What the Store keeps for one thread. It all lies under one namespace, to be deleted as one."""
 
+import time
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
@@ -107,6 +108,10 @@ class ThreadRecords:
         if version is None:
             raise LookupError(f"{self.thread} has no version {number} of article {article}")
         return version
+
+    async def prove_writable(self) -> None:
+        """Raise if nothing can be stored just now."""
+        await Shelf(self.store, "thread", self.thread, "probe").put("last", {"at": time.time()})
 
     async def erase(self) -> None:
         await Shelf(self.store, "thread", self.thread).clear()

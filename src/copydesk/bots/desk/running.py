@@ -27,6 +27,8 @@ async def run(
     thread: Thread, start: Command[Any] | None, key: str, payer: str, bell: asyncio.Event
 ) -> None:
     """Resume, or with None go on from the last checkpoint. A replay has the same `key`."""
+    # Or on a full disk each try would pay a model for a reply that cannot be kept, or counted.
+    await thread.records.prove_writable()
     context = thread.context(thread.account(payer))
     try:
         async with showing_progress(thread, f"{key}:progress", context.brake):

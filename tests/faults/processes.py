@@ -1,0 +1,85 @@
+"""A `copydesk run` process that can be killed and started again."""
+
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.servers.chat import until
+
+ROOT = Path(__file__).parents[2]
+INHERITED = ("PATH", "PYTHONPATH", "HOME", "LANG")
+SLOW_IMPORTS = [
+    "copydesk.bots.cli.serving",
+    "copydesk.agent.models.hosted",
+    "copydesk.bots.slack.adapter",
+    "copydesk.bots.discord.adapter",
+    "openai.resources.chat",
+]
+
+
+class Bot:
+    """Runs `python -m tests.servers.launch run` in `folder`, and appends its output to `log`."""
+
+    def __init__(self, env, folder, log):
+        inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        self.env = {**inherited, "COPYDESK_MONITOR_PORT": "0", **env}
+        self.folder, self.log = folder, log
+        self._process = None
+
+    def start(self):
+        path = os.pathsep.join(filter(None, [str(ROOT), self.env.get("PYTHONPATH")]))
+        with self.log.open("ab") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-m", "tests.servers.launch", "run"],
+                env=self.env | {"PYTHONPATH": path},
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+            )
+
+    @property
+    def pid(self):
+        return self._process.pid
+
+    @property
+    def exit_code(self):
+        return self._process.poll()
+
+    async def ended(self, seconds=60):
+        await until(lambda: self.exit_code is not None, seconds)
+        return self.exit_code
+
+    async def kill(self):
+        if self._process and self.exit_code is None:
+            os.kill(self.pid, signal.SIGKILL)
+            await self.ended()
+
+
+class ForkedBot(Bot):
+    """The same command, forked from a process that has done nothing but the slow imports."""
+
+    def start(self):
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload(SLOW_IMPORTS)
+        self._process = context.Process(target=_run, args=(self.env, self.folder, self.log))
+        self._process.start()
+
+    @property
+    def exit_code(self):
+        return self._process.exitcode
+
+
+def _run(env, folder, log):
+    from tests.servers.launch import launch
+
+    with log.open("ab") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(env)
+    sys.argv = ["copydesk", "run"]
+    launch()
