@@ -1,0 +1,197 @@
+import asyncio
+import re
+from io import BytesIO
+
+import docx
+import pytest
+from pypdf import PdfWriter
+
+from copydesk.agent import material
+from copydesk.agent.models.tokens import estimate_tokens
+from copydesk.agent.sources.documents import MAX_BYTES
+from tests.agent.sources.files import SCAN, pdf_of, saved
+from tests.servers.model import Status
+from tests.servers.web import HOST, TAVILY_KEY, WebServer
+from tests.servers.writer import edit, prose, scope, tagged
+
+SHORT = "200 words on trunk releases"
+FACT = "On the trunk, failed releases fell by 40% in March."
+REPORT = {"report.md": FACT.encode()}
+
+
+@pytest.fixture
+async def site(team):
+    async with WebServer() as server:
+        await team.start(COPYDESK_FETCH_ALLOWED_HOSTS=HOST)
+        yield server
+
+
+def last(team, step):
+    return team.calls(step)[-1].user
+
+
+def questions(*searches):
+    return {"questions": [{"question": f"{one}?", "search": one} for one in searches]}
+
+
+@pytest.mark.on
+async def test_files_of_every_format_reach_the_writer(team):
+    word = docx.Document()
+    word.add_paragraph("Word fact")
+    files = {
+        "a.MD": "Markdown fact\r\n".encode("utf-16"),
+        "b.txt": "部署失败率下降了".encode("gbk"),
+        "c.pdf": pdf_of("Printed fact"),
+        "d.docx": saved(word),
+        "e.html": b"<nav>Menu</nav><p>Page fact</p>",
+        "f.csv": "team;city\r\nWeb;Zürich\r\n".encode("cp1252"),
+        "message.txt": b"Pasted fact",
+    }
+    thread = await team.ask("Ann", SHORT, files=files)
+    [listed] = re.findall(r"Sources: (.+)", team.said(thread).text)
+    assert sorted(listed.strip().split(", ")) == list(files)
+    for fact in ("Markdown", "部署失败率", "Printed", "Word", "Page", "city: Zürich", "Pasted"):
+        assert fact in tagged(team.calls("outline")[-1], "passages")
+
+    pasted = await team.ask("Ann", "", files={"message.txt": SHORT.encode()})
+    assert "200 words" in team.said(pasted).text
+    assert "Printed fact" not in last(team, "outline")
+
+
+async def test_later_links_and_files_join_the_sources_whatever_their_names(team, site):
+    first, second = (site.page(f"/{n}", f"Page {n}", f"{FACT} {prose(60, n)}") for n in "ab")
+    thread = await team.ask("Ann", f"{SHORT}, from {first}", files=REPORT)
+    await team.reply(thread, "Bob", second)
+    await team.reply(thread, "Bob", "", files=REPORT)
+    await team.reply(thread, "Bob", "", files={"report.md": b"Another quarter."})
+    assert "All rights reserved" not in last(team, "outline")
+    listed = (await team.reply(thread, "Ann", "sources")).text
+    names = re.findall(r"^- (.+) \(not cited\)", listed, re.MULTILINE)
+    assert sorted(names) == ["Page a", "Page b", "report.md", "report.md (2)"]
+
+    await team.reply(thread, "Ann", "approve")
+    team.writer.on("scope", scope(edit("rewrite", "1.1", instruction="Work it in.")))
+    await team.reply(thread, "Bob", "work it in", files={"late.txt": b"Zebras graze."})
+    assert "Zebras graze." in last(team, "edit")
+
+
+@pytest.mark.on("slack", "discord")
+async def test_a_discussion_is_read_to_its_last_page(team):
+    await team.stop()
+    thread = await team.chat.ask("Bob", "Opening remark", mention=False)
+    for number in range(105):
+        await team.chat.reply(thread, "Cy", f"Remark {number}.")
+    await team.start()
+    plan = await team.reply(thread, "Ann", "turn this into a blog post", mention=True)
+    assert "Sources: Discussion in this thread" in plan.text
+    said = ["Bob: Opening remark", *(f"Cy: Remark {number}." for number in range(105))]
+    assert [one for one in said if one not in last(team, "outline")] == []
+
+
+async def test_the_library_serves_its_own_channel_and_is_indexed_once(team):
+    desk = await team.ask("Ann", "library add", files={"report.md": b"Old edition."})
+    renewed = await team.reply(desk, "Ann", "library add", files=REPORT, mention=True)
+    assert renewed.text == "Replaced with this edition: report.md."
+    assert "- report.md" in (await team.reply(desk, "Bob", "library", mention=True)).text
+    thread = await team.drafted("Bob", SHORT)
+    assert FACT in last(team, "outline")
+    built = material._kept_index.cache_info().misses
+    await team.reply(thread, "Bob", "shorten section 1")
+    assert material._kept_index.cache_info().misses == built
+
+    assert "is empty" in team.said(await team.ask("Ann", "library", channel="other")).text
+    await team.ask("Ann", SHORT, channel="other")
+    assert FACT not in last(team, "outline")
+    await team.reply(desk, "Ann", "library remove REPORT.md", mention=True)
+    await team.ask("Ann", SHORT)
+    assert FACT not in last(team, "outline")
+
+
+@pytest.mark.parametrize("service", ["tavily", "searxng"])
+async def test_the_web_comes_after_the_teams_own_and_may_fail(team, site, service):
+    tavily = {"TAVILY_API_KEY": TAVILY_KEY, "TAVILY_URL": site.tavily_url}
+    await team.start(**(tavily if service == "tavily" else site.env))
+    site.results = [{"url": "https://a.example/", "title": "Survey", "content": "Trunk releases."}]
+    team.writer.on("find", {"passages": [2, 1], "answer": "They fell by 99%."})
+    thread = await team.ask("Ann", SHORT, files=REPORT)
+    assert "Sources: report.md, Survey" in team.said(thread).text
+    assert last(team, "find").index(FACT) < last(team, "find").index("Survey")
+    assert "99%" not in last(team, "plan")
+
+    site.search_status = 500
+    said = team.said(await team.ask("Ann", SHORT, files=REPORT)).text
+    assert "Web search failed (HTTP 500), so I went on without it." in said
+    assert "Plan v1" in said
+
+
+async def test_research_runs_side_by_side_widens_once_and_says_what_is_missing(team):
+    both = asyncio.Barrier(2)
+
+    async def nothing(call):
+        await both.wait()
+        return {"passages": [], "answer": ""}
+
+    def only_trunk(call):
+        return {"passages": [1] if tagged(call, "question") == "trunk?" else [], "answer": ""}
+
+    team.writer.on("research", questions("trunk", "March"), questions("releases", "zebras"))
+    team.writer.on("find", nothing, nothing, only_trunk, only_trunk)
+    entry = {"heading": "Fell", "points": ["Releases fell 40%, costs 75%"], "material": ""}
+    team.writer.on("outline", {"sections": [entry | {"length": 200}]})
+    plan = team.said(await team.ask("Ann", SHORT, files=REPORT)).text
+    steps = [call.step for call in team.calls("research", "find")]
+    assert steps == ["research", "find", "find"] * 2
+    assert "**The sources don't say**\n- March?" in plan
+    assert "Releases fell 40%, costs [TK: figure]" in plan
+
+
+async def test_a_failure_in_research_can_be_retried_after_a_restart(team):
+    team.writer.on("find", Status(400))
+    thread = await team.ask("Ann", SHORT, files=REPORT)
+    assert team.said(thread).buttons == ["Retry"]
+    await team.start()
+    assert "Sources: report.md" in (await team.reply(thread, "Ann", "retry")).text
+
+
+async def test_no_prompt_gets_more_passages_than_its_share(team):
+    await team.start(COPYDESK_CONTEXT_TOKENS="4096")
+    await team.drafted("Ann", files={"book.md": prose(20_000, 1).encode()})
+    sizes = [estimate_tokens(tagged(call, "passages")) for call in team.calls("outline", "draft")]
+    assert 0 < max(sizes) <= 4096 / 4
+
+
+async def test_each_bad_input_is_named_and_the_rest_goes_on(team, site):
+    locked, writer = BytesIO(), PdfWriter(BytesIO(pdf_of("Secret")))
+    writer.encrypt("password")
+    writer.write(locked)
+    bad = {
+        "scan.pdf": (pdf_of(SCAN), "it is a scan"),
+        "locked.pdf": (locked.getvalue(), "it is protected by a password"),
+        "long.pdf": (pdf_of(*[""] * 501), "it has more than 500 pages"),
+        "big.txt": (b"a" * (MAX_BYTES + 1), "it is larger than 20 MB"),
+        "login.docx": (b"<html><input type=password></html>", "I got a sign-in page"),
+        "cut.docx": (b"PK", "the file is damaged"),
+        "photo.png": (b"PNG", "I read Markdown, text, PDF"),
+    }
+    files = {name: data for name, (data, _) in bad.items()} | {"part.pdf": pdf_of(FACT, SCAN)}
+    said = team.said(await team.ask("Ann", f"{SHORT} {site.url('/gone')}", files=files)).text
+    for name, (_, cause) in bad.items():
+        assert f"I couldn't read {name}: {cause}" in said
+    assert "/gone: the link is dead (HTTP 404)" in said
+    assert "is a scan with no text in it (part.pdf, p. 2)" in said
+    assert "Sources: part.pdf" in said
+
+    await team.start(COPYDESK_FETCH_ALLOWED_HOSTS="")
+    refused = team.said(await team.ask("Ann", f"{SHORT} {site.url('/inside')}")).text
+    assert "it is at a private address" in refused
+    assert [request.path for request in site.requests] == ["/gone"]
+
+
+async def test_the_text_of_a_file_is_never_a_command(team):
+    thread = await team.ask("Ann", SHORT)
+    for text in ("approve", "house no emoji", "approvers 2"):
+        for name in ("notes.md", "message.txt"):
+            await team.reply(thread, "Bob", "", files={name: text.encode()})
+    assert not team.calls("draft", "draft_short")
+    assert "no house style" in (await team.reply(thread, "Ann", "house")).text
+    assert "Draft v1" in (await team.reply(thread, "Ann", "approve")).text
