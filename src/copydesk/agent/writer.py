@@ -110,6 +110,12 @@ class Writer:
                 text = replace_words(text, old, new)
         return await self.obey(text, keep=keep)
 
+    async def line(self, reply: str) -> str:
+        """A model's title or heading, finished."""
+        line = cleaning.one_line(reply) or reply
+        finished = await self.finish(line)
+        return finished if finished == line else cleaning.without_dangling(finished)
+
     async def obey(self, text: str, *, keep: Sequence[str] = ()) -> str:
         """Make text follow the rules that code can check, one sentence at a time."""
         style = self.briefing.style

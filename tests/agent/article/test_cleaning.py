@@ -62,3 +62,26 @@ def test_long_sentences_are_said_once_but_short_ones_and_code_may_recur():
     code = f"```\n{SAID}\n```"
     text = f"Ship it. {SAID} Ship it.\n\n{SAID}\n\n{code}"
     assert cleaning.without_repeats(text, SAID) == f"Ship it. Ship it.\n\n{code}"
+
+
+@pytest.mark.parametrize(
+    ("reply", "text"),
+    [
+        ("Walk.\n\nTK:\n\nTK: …\n\nRest.", "Walk.\n\nRest."),
+        ("We walked [TK] far [TK: …].", "We walked far."),
+        ("Walk.\n\nTK: how far", "Walk.\n\n[TK: how far]"),
+        ("<p>It took [TK: how long].</p>", "It took [TK: how long]."),
+    ],
+)
+def test_a_gap_has_brackets_and_asks_for_something(reply, text):
+    assert cleaning.unwrapped(reply) == text
+
+
+def test_a_title_that_lost_its_last_word_does_not_dangle():
+    assert cleaning.without_dangling("Boost Your Productivity and") == "Boost Your Productivity"
+
+
+def test_a_reworded_title_is_recognised_but_an_opening_sentence_is_not():
+    title = "Morning Walks for Office Workers"
+    assert cleaning.is_title_again("A Morning Walk for Office Workers", title)
+    assert not cleaning.is_title_again("Morning walks help office workers.", title)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from difflib import SequenceMatcher
 
 from copydesk.agent.article.citations import REFERENCE_HEADINGS
 from copydesk.agent.article.structure import blocks, heading_words, new_section
@@ -25,21 +26,45 @@ _REFERENCE_LIST = re.compile(
 )
 _ID = r"S\d+(?:[-‑–.]\d+)"
 _CITATION = re.compile(rf" ?[\[(【]({_ID}(?:\s*[,;，、]\s*{_ID})*|(?<=\[)S\d+)[\])】](?!\()")
-_NUMBERED_CITATION = re.compile(r" ?\[\^?\d{1,2}(?:[,–-] ?\d{1,2})*\](?![(\w])", re.ASCII)
+_NUMBERS = r"(?:\[\^?[1-9]\d?(?:[,–-] ?\d{1,2})*\])+"
+# Straight after a word it is an index, as in rows[1], unless it ends the sentence.
+_NUMBERED_CITATION = re.compile(
+    rf"(?: |(?<![\w\]])){_NUMBERS}(?![(\w])|{_NUMBERS}(?=[.!?](?:\s|$))", re.ASCII
+)
 _LINK = re.compile(r"!?\[([^\]\n]*)\]\(\s*<?((?:[^()\s]|\([^()\s]*\))+?)>?(?:\s+\"[^\"]*\")?\)")
 _BARE_LINK = re.compile(r" ?<?((?:https?://|www\.)[!#-'*-;=?-Z\\^-~]*[\w/])>?", re.ASCII)
 _NUMBERING = re.compile(
     r"^(?:(?:section|part|chapter) \d+\s*[:.–-]"
-    r"|\d+(?:\.\d+)*[.)、]|[IVX]+\.|[一二三四五六七八九十]+、)\s*",
+    r"|\d+(?:\.\d+)*(?:\.(?!\d)|[)、])|[IVX]+\.|[一二三四五六七八九十]+、)\s*",
     re.IGNORECASE,
 )
+_BARE_GAP = re.compile(r"^TK[:：] *(.*)$", re.MULTILINE)
+_EMPTY_GAP = re.compile(r"^\[TK\W*?\]\s*| ?\[TK\W*?\]", re.MULTILINE)
+_DANGLING = re.compile(r"(?:[\s,:&]+(?:and|or|your|the|an?)\b|[\s,:&]+)+$")
 LONG_ENOUGH_TO_REPEAT = 8  # words; shorter sentences recur by design
 
 
 def unwrapped(reply: str) -> str:
     """A reply without what models put around prose."""
     text = _WRAPPER.sub(r"\1", _PREAMBLE.sub("", reply.strip()).strip())
-    return outside_code(text, lambda prose: _PROMPT_TAGS.sub("", prose)).strip()
+    return outside_code(text, lambda prose: _with_tidy_gaps(_PROMPT_TAGS.sub("", prose))).strip()
+
+
+def _with_tidy_gaps(prose: str) -> str:
+    """Give each gap its brackets, so that it is listed, and drop those that ask for nothing."""
+    return _EMPTY_GAP.sub("", _BARE_GAP.sub(r"[TK: \1]", prose))
+
+
+def without_dangling(line: str) -> str:
+    """A title or heading without what a removed last word has left hanging."""
+    return _DANGLING.sub("", line) or line
+
+
+def is_title_again(line: str, title: str) -> bool:
+    is_sentence = re.search(r"[.。!！?？]\W*$", line) and not title.endswith(line[-1])
+    return (
+        not is_sentence and SequenceMatcher(None, line.casefold(), title.casefold()).ratio() > 0.7
+    )
 
 
 def one_line(reply: str) -> str:

@@ -67,7 +67,7 @@ def _in_sections(text: str, state: State) -> Article:
         if line in planned and (body or line != plan["title"].casefold() or block.level != 1):
             heading = planned.pop(line) if plan["has_headings"] else ""
             body += new_section("", heading, rest)["text"]
-        elif not body and (block.level == 1 or line == plan["title"].casefold()):
+        elif not body and (block.level == 1 or cleaning.is_title_again(line, plan["title"])):
             body += new_section("", "", rest)["text"]
         elif block.level in (1, 2):
             body += new_section("", cleaning.one_line(heading_words(block.text)), "")["text"]

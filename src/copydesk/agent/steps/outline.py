@@ -1,6 +1,7 @@
 """Give each section the points that it owns, its material and a budget."""
 
 import math
+from statistics import median_high
 from typing import Annotated
 
 import regex
@@ -9,7 +10,7 @@ from pydantic import BaseModel, Field, create_model
 from copydesk.agent.article.cleaning import one_line
 from copydesk.agent.article.evidence import figures_missing
 from copydesk.agent.article.lengths import share_out
-from copydesk.agent.article.text import whole_words
+from copydesk.agent.article.text import sentences, shortened, whole_words
 from copydesk.agent.briefing import Briefing, briefed
 from copydesk.agent.context import Context
 from copydesk.agent.gates import Gate
@@ -21,11 +22,12 @@ from copydesk.agent.writer import Writer
 LONGEST_SECTION, USUAL_SECTION, SHORTEST_SECTION = 900, 300, 70
 MOST_SECTIONS = 40
 PASSAGES_A_SECTION = 3
+LONGEST_POINT = 180  # characters
 
 
 class Entry(BaseModel):
     heading: Phrase = Field(max_length=120)
-    points: list[Annotated[str, Field(max_length=240)]] = Field(
+    points: list[Annotated[str, Field(max_length=LONGEST_POINT)]] = Field(
         min_length=1, max_length=3, description="what the section says, a few words each"
     )
     material: str = Field(max_length=200, description="its example, data or passage ids; or empty")
@@ -68,24 +70,38 @@ async def outline(state: State, context: Context) -> Update:
 
 
 async def _as_parts(entries: list[Entry], briefing: Briefing) -> list[Part]:
-    writer, total = Writer(briefing), plan_of(briefing.state)["length"]
-    distinct = {one_line(entry.heading) or entry.heading: entry for entry in entries}
-    # Models cannot add up, and small ones give any number at all: keep only rough proportions.
-    middle = sorted(entry.length for entry in distinct.values())[len(distinct) // 2]
-    weights = [min(max(100 * entry.length // middle, 35), 250) for entry in distinct.values()]
-    return [
-        Part(
-            id=f"s{number}",
-            heading=await writer.finish(heading),
-            points=list(dict.fromkeys(point.strip() for point in entry.points)),
-            material=entry.material.strip(),
+    writer, plan = Writer(briefing), plan_of(briefing.state)
+    entries = list({one_line(entry.heading): entry for entry in entries}.values())
+    owned = {"", plan["title"].casefold()}  # a point belongs to the first section that has it
+    parts = []
+    for entry, budget in zip(entries, _budgets(entries, plan["length"]), strict=True):
+        points = list(dict.fromkeys(map(_whole, entry.points)))
+        material = entry.material.strip()
+        part = Part(
+            id=f"s{len(parts) + 1}",
+            heading=await writer.line(entry.heading),
+            points=[point for point in points if point.casefold() not in owned] or points[:1],
+            material="" if material.casefold() in owned else material,
             passages=[],
             budget=budget,
         )
-        for number, ((heading, entry), budget) in enumerate(
-            zip(distinct.items(), share_out(total, weights), strict=True), 1
-        )
-    ]
+        owned.update(point.casefold() for point in points)
+        parts.append(part)
+    return parts
+
+
+def _whole(point: str) -> str:
+    """A grammar chops a point that runs into its limit. Its whole sentences are kept."""
+    is_chopped = len(point) == LONGEST_POINT
+    return (
+        (" ".join(sentences(point)[:-1]) or shortened(point, 120)) if is_chopped else point.strip()
+    )
+
+
+def _budgets(entries: list[Entry], total: int) -> list[int]:
+    """Models cannot add up, and small ones give any number at all: only rough proportions count."""
+    middle = median_high(entry.length for entry in entries)
+    return share_out(total, [min(max(100 * entry.length // middle, 35), 250) for entry in entries])
 
 
 async def _held_to_sources(parts: list[Part], briefing: Briefing) -> list[Part]:

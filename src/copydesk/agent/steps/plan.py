@@ -4,7 +4,6 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from copydesk.agent.article.cleaning import one_line
 from copydesk.agent.article.text import words
 from copydesk.agent.briefing import briefed
 from copydesk.agent.context import Context
@@ -46,12 +45,12 @@ async def plan(state: State, context: Context) -> Update:
     prompt = briefing.prompt("plan", temperature=0.7, max_tokens=900, findings=state["findings"])
     proposal = await context.models.fill(prompt, Proposal)
     length = state["brief"]["length"] or USUAL_LENGTHS.get(proposal.kind, USUAL_LENGTH)
-    title = await Writer(briefing).finish(one_line(proposal.title) or proposal.title)
+    writer = Writer(briefing)
     planned = Plan(
-        title=title,
+        title=await writer.line(proposal.title),
         audience=proposal.audience.strip(),
         kind=proposal.kind,
-        claim=briefing.style.mend(proposal.claim.strip()),
+        claim=await writer.obey(proposal.claim.strip()),
         structure=proposal.structure.strip(),
         needs=list(dict.fromkeys(need.strip() for need in proposal.needs if words(need))),
         length=length,

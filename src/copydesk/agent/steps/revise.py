@@ -129,7 +129,7 @@ async def _patch(
 
 async def _cleaned(reply: str, block: Block, writer: Writer) -> str:
     if block.level:
-        return await writer.finish(cleaning.one_line(reply))
+        return await writer.line(reply)
     others = text_of(writer.briefing.state["draft"]["sections"]).replace(block.text, "", 1)
     body = cleaning.as_body(cleaning.unwrapped(reply), [])
     return await writer.finish(cleaning.without_repeats(body, others), was=block.text)
