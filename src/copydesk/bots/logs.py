@@ -112,7 +112,3 @@ def _discreet_trace(error: BaseException) -> Iterator[str]:
     if isinstance(error, BaseExceptionGroup):
         for member in error.exceptions:
             yield from _discreet_trace(member)
-
-
-def log_to_file(folder: Path) -> None:
-    start_logging(Settings(copydesk_data_dir=folder), to_file=True)
