@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: chat test test-model lint bench lock
+.PHONY: chat test test-slow test-model lint bench lock
 
 chat: $(READY)  ## Write an article in the terminal
 	@$(BIN)/copydesk chat $(ARGS)
 
 test: $(READY)
 	$(BIN)/pytest -q -n auto $(ARGS)
+
+test-slow: $(READY)  ## Failover with real timeouts, and the fault harness on Postgres
+	$(BIN)/pytest -q -m slow $(ARGS)
 
 test-model: $(READY)  ## The tests that download and run a small open model
 	$(BIN)/pytest -q -m real_model $(ARGS)
@@ -30,5 +33,5 @@ $(READY): requirements.txt pyproject.toml
 	@echo "Installing Copydesk into .venv" >&2
 	@$(PYTHON) -m venv .venv
 	@$(BIN)/python -m pip install -q -c requirements.txt uv
-	@$(BIN)/uv pip install -q --python $(BIN)/python -c requirements.txt -e '.[local,eval,dev]'
+	@$(BIN)/uv pip install -q --python $(BIN)/python -c requirements.txt -e '.[local,eval,postgres,dev]'
 	@touch $@

@@ -16,6 +16,7 @@ from copydesk.agent.models.tokens import estimate_tokens
 from copydesk.agent.models.types import Prompt
 from copydesk.memory.shapes import Article, Claim, Draft, Issue, Review, Severity
 
+SHORT_WINDOW = 700  # words
 CLAIMS_A_CALL = 5
 FINDINGS_SHOWN = 10
 COPIED = 0.7  # the share of a criticism's phrases, above which it only repeats the article
@@ -36,6 +37,12 @@ class Verdict(BaseModel):
     style: int = Field(ge=1, le=10)
 
 
+class ShortVerdict(Verdict):
+    """Some models fill any list to its limit, and each issue costs a patch."""
+
+    issues: list[Criticism] = Field(max_length=3, description="the worst first; may be empty")
+
+
 async def assess(briefing: Briefing, earlier: Review | None) -> Review:
     """Review the state's draft. Claims that an earlier review judged are not judged again."""
     draft = briefing.state["draft"]
@@ -46,7 +53,8 @@ async def assess(briefing: Briefing, earlier: Review | None) -> Review:
     windows = list(_windows(draft["sections"], room))
     verdicts = await side_by_side(
         briefing.context.models.fill(
-            _prompt(briefing, text, found, whole=len(windows) == 1), Verdict
+            _prompt(briefing, text, found, whole=len(windows) == 1),
+            ShortVerdict if length(text) <= SHORT_WINDOW else Verdict,
         )
         for text in windows
     )
