@@ -22,10 +22,6 @@ class Gate(NamedTuple):
 
     def shows_same_text(self, other: "Gate") -> bool:
         """A draft and its final are one text; a plan with the same number is not."""
-        return self.article > 0 and all(
-            (
-                self.article == other.article,
-                self.version == other.version,
-                (self.stage == "plan") == (other.stage == "plan"),
-            )
-        )
+        is_same_number = (self.article, self.version) == (other.article, other.version)
+        is_same_kind = (self.stage == "plan") == (other.stage == "plan")
+        return self.article > 0 and is_same_number and is_same_kind

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from copydesk.agent.article import cleaning
-from copydesk.agent.article.edits import Edit, covered
+from copydesk.agent.article.edits import EVERYTHING, Edit, covered
 from copydesk.agent.article.lengths import miss
 from copydesk.agent.article.structure import Block, heading_words, is_main_heading
 from copydesk.agent.article.text import find_quote, length, sentences
@@ -17,7 +17,7 @@ LENGTH_MISS = 1.25
 CONTEXT_TOKENS = 1200
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Run:
     """Neighbouring blocks that are rewritten together."""
 
@@ -29,11 +29,21 @@ class Run:
     def text(self) -> str:
         return "".join(block.text + block.gap for block in self.blocks).rstrip()
 
+    @property
+    def language(self) -> str:
+        return next((edit["language"] for edit in self.edits if edit["language"]), "")
+
+    @property
+    def what(self) -> str:
+        if len(self.blocks) > 1 or self.blocks[0].kind != "heading":
+            return "passage"
+        return "title" if self.blocks[0].label == "title" else "heading"
+
 
 def runs(every: Sequence[Block], edits: Sequence[Edit]) -> list[Run]:
     """Group what is to be rewritten, so that two requests about one passage make one rewrite."""
-    reach = [covered(edit["targets"], every, headings=bool(edit["language"])) for edit in edits]
-    groups: list[tuple[list[Block], set[int]]] = []
+    reach = [_reach(edit, every) for edit in edits]
+    groups: list[tuple[list[Block], set[int]]] = []  # blocks, and the edits that concern them
     for position, block in enumerate(every):
         wanted = {number for number, some in enumerate(reach) if block in some}
         if not wanted:
@@ -45,35 +55,41 @@ def runs(every: Sequence[Block], edits: Sequence[Edit]) -> list[Run]:
             groups.append(([block], wanted))
 
     def share(group: list[Block], number: int) -> int:
-        whole = sum(length(block.text) for block in reach[number])
-        return round(edits[number]["length"] * sum(length(b.text) for b in group) / max(whole, 1))
+        wanted, size = edits[number]["length"], max(_size(reach[number]), 1)
+        if wanted and EVERYTHING in edits[number]["targets"]:  # headings and code count too
+            fixed = _size([block for block in every if block.label != "title"]) - size
+            wanted = max(wanted - fixed, wanted // 2)
+        return round(wanted * _size(group) / size)
 
     return [
         Run(group, [edits[n] for n in sorted(numbers)], max(share(group, n) for n in numbers))
         for group, numbers in groups
-        # Code on its own is rewritten only where somebody points at it.
-        if any(b.kind != "code" or b.label in edits[min(numbers)]["targets"] for b in group)
     ]
+
+
+def _reach(edit: Edit, every: Sequence[Block]) -> list[Block]:
+    """Code is rewritten only where somebody points at it, and headings also in a translation."""
+    named = covered(edit["targets"], every, headings=bool(edit["language"]))
+    return [block for block in named if block.kind != "code" or block.label in edit["targets"]]
+
+
+def _size(group: Sequence[Block]) -> int:
+    return sum(length(block.text) for block in group)
 
 
 def _may_join(group: list[Block], block: Block) -> bool:
     return (
         group[-1].section == block.section
         and not (is_main_heading(group[-1]) or is_main_heading(block))
-        and sum(length(one.text) for one in (*group, block)) <= LONGEST_RUN
+        and _size([*group, block]) <= LONGEST_RUN
     )
 
 
-async def rewrite(
-    run: Run, writer: Writer, *, around: str, verbatim: Sequence[str], passages: Passages
-) -> str | None:
+async def rewrite(run: Run, writer: Writer, *, around: str, passages: Passages) -> str | None:
     """The run's new text, or None if it could not be had without losing a person's wording."""
-    language = next((edit["language"] for edit in run.edits if edit["language"]), "")
-    old = _quoted_part(run)
-    is_heading = len(run.blocks) == 1 and run.blocks[0].kind == "heading"
-    # Pointing at a person's wording, or asking for another language, is asking to change it.
-    is_aimed_at = language or is_heading or old != run.text
-    keep = [] if is_aimed_at else [wording for wording in verbatim if wording in old]
+    old, draft = _quoted_part(run), writer.briefing.state["draft"]
+    keep = _to_keep(run, [wording for wording in draft["verbatim"] if wording in old])
+    is_passage = run.what == "passage"
 
     async def attempt(complaint: str) -> str:
         prompt = writer.briefing.prompt(
@@ -81,47 +97,49 @@ async def rewrite(
             temperature=0.4,
             max_tokens=token_cap(max(2 * length(old), run.length, 40)),
             around="" if around.strip() == old else clipped(around, CONTEXT_TOKENS),
-            text=heading_words(old) if is_heading else old,
-            what="title"
-            if run.blocks[0].label == "title"
-            else "heading"
-            if is_heading
-            else "passage",
+            text=old if is_passage else heading_words(old),
+            what=run.what,
             instructions=list(dict.fromkeys(edit["instruction"] for edit in run.edits)),
-            requests=writer.briefing.state["draft"]["requests"],
+            requests=draft["requests"],
             keep=keep,
             budget=run.length,
-            passages={} if is_heading or language else passages,
+            passages=passages if is_passage and not run.language else {},
             examples=writer.briefing.style.examples_for(run.edits[0]["instruction"]),
             complaint=complaint,
-            language=language,
+            language=run.language,
         )
         reply = await writer.ask(prompt)
-        if is_heading:
+        if not is_passage:
             line = await writer.finish(cleaning.one_line(reply))
-            return f"{'#' * run.blocks[0].level} {line}" if line else old
-        body = reply if any(b.level for b in run.blocks) else cleaning.as_body(reply, [])
+            return run.blocks[0].marks + line if line else old
+        body = reply if any(block.level for block in run.blocks) else cleaning.as_body(reply, [])
         return await writer.finish(cleaning.without_repeats(body, ""), was=old, keep=keep) or old
 
-    def flaw(text: str) -> str:
-        if any(wording not in text for wording in keep):
-            return "altered wording that must stay"
-        if run.length and miss(length(text), run.length) > LENGTH_MISS:
-            return f"had a length of {length(text)}"
-        return ""
+    def is_faithful(text: str) -> bool:
+        return all(wording in text for wording in keep)
+
+    def length_miss(text: str) -> float:
+        return miss(length(text), run.length) if run.length else 1
 
     tries = [await attempt("")]
-    if complaint := flaw(tries[0]):
-        tries.append(await attempt(complaint))
-    faithful = [text for text in tries if all(wording in text for wording in keep)]
-    if not faithful:
-        return None
-    best = (
-        min(faithful, key=lambda text: miss(length(text), run.length))
-        if run.length
-        else faithful[0]
-    )
-    return run.text.replace(old, best, 1)
+    if not is_faithful(tries[0]):
+        tries.append(await attempt("altered wording that must stay"))
+    elif length_miss(tries[0]) > LENGTH_MISS:
+        tries.append(await attempt(f"had a length of {length(tries[0])}"))
+    best = min(filter(is_faithful, tries), key=length_miss, default=None)
+    return None if best is None else run.text.replace(old, best, 1)
+
+
+def _to_keep(run: Run, wordings: Sequence[str]) -> list[str]:
+    """Quoting a person's wording, or asking for a new heading or language, lets it change."""
+    if run.language or run.what != "passage":
+        return []
+    quotes = [edit["old"] for edit in run.edits if edit["old"]]
+    return [
+        wording
+        for wording in wordings
+        if not any(find_quote(quote, wording) or find_quote(wording, quote) for quote in quotes)
+    ]
 
 
 def _quoted_part(run: Run) -> str:

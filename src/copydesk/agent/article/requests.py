@@ -1,179 +1,177 @@
 """Change requests that are plain enough for code to read, so that no model can misplace them."""
 
 import re
-from collections.abc import Mapping
-from itertools import combinations
+from dataclasses import dataclass
 
-from copydesk.agent.article import languages
-from copydesk.agent.article.edits import EVERYTHING, Edit, new_edit, section_number
+from copydesk.agent.article import languages, phrasings
+from copydesk.agent.article.edits import EVERYTHING, Edit, new_edit
 from copydesk.agent.article.lengths import number, stated_length
+from copydesk.agent.article.phrasings import ORDINALS, match
 from copydesk.agent.article.structure import blocks, text_of
-from copydesk.agent.article.text import find_quote, length, quotations
+from copydesk.agent.article.text import find_quote, is_unspaced, length, quotations
 from copydesk.memory.shapes import Article
 
+SHORTEST_QUOTE = 4  # words; a shorter one may well be in the article by chance
+LONGEST_REQUEST = 2000  # characters; more is not one plain request
 
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.IGNORECASE)
-
-
-_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]
-_CHINESE_PART = r"(?:节|部分|章|小节)"
-_SECTION = (
-    rf"(?:(?:section|§) ?(\d+)(?!\.\d)|(?:the )?({'|'.join(_ORDINALS)}|last|final) section"
-    rf"|第 ?([\d一二两三四五六七八九十]+) ?个?{_CHINESE_PART}|(最后)一?个?{_CHINESE_PART})"
+_POLITENESS = re.compile(
+    r"^(?:(?:please|can you|could you|also|and|but|now|then)\b[ ,]*|请|麻烦|帮我|但是?|不过|另外)+"
+    r"|(?:,? please|吧)?[.!?。！？]*$",
+    re.IGNORECASE,
 )
-_POLITENESS = _pattern(
-    r"^(?:(?:please|can you|could you|请|麻烦)[ ,]*)+|[ ,]*(?:please)?[.!?。！ ]*$"
-)
-_QUOTE = r"[\"“「'‘`](.+?)[\"”」'’`]"
-_REPLACE = [
-    _pattern(rf"(?:replace|change) {_QUOTE} (?:with|to|by) {_QUOTE}(?: everywhere| throughout)?"),
-    _pattern(rf"[把将] ?{_QUOTE} ?都?(?:改成|改为|换成|替换为|替换成) ?{_QUOTE}"),
-]
-_REPLACE_BARE = _pattern(
-    r"replace (?!(?:the|this|that|section|paragraph|all|every)\b)([^\"“,]+?)"
-    r" with (?!(?:an?|some\w*|the)\b)([^\"“,]+?)(?: everywhere| throughout)?"
-)
-_RETITLE = _pattern(
-    rf"(?:(?:change|set) the title to|(?:re)?title it|call it|new title:|title:"
-    rf"|把?标题改[成为]) ?{_QUOTE}"
-)
-_DROP = _pattern(rf"(?:drop|remove|delete|cut|删掉|删除|去掉) ?{_SECTION}")
-_SWAP = _pattern(
-    r"(?:swap|交换|对调) ?(?:sections? |第)?(\d+)节? ?(?:and|with|和|与) ?"
-    r"(?:section |第)?(\d+)节?"
-)
-_RESIZE = _pattern(
-    r"(?:(?:cut|shorten|trim|expand|extend|lengthen|get) (?:it|this|the \w+) (?:down )?to|make it"
-    r"|把?(?:全文|文章)?(?:缩短|缩减|精简|压缩|扩写|扩充)[到至]) ?(?:about |around )?\S+(?: words|字)"
-)
-_TRANSLATE = _pattern(
-    r"translate (?:it |this |the \w+ )?(?:in)?to \w+"
-    r"|把?(?:它|全文|文章)?翻译[成为]\w+"
-)
-_THROUGHOUT = _pattern(
-    r"(?:make it |be )?(?:more|less) \w+ (?:throughout|overall|everywhere)|全文更\w+"
-    r"|(?:tighten|polish|proofread|simplify|shorten|copyedit) (?:it|this|the whole \w+)(?: up)?"
-)
-_TITLE = _pattern(r"\b(?:title|headline)\b|(?<!小)标题")
-_REWRITES = _pattern(
-    r"shorte[nr]|tighte[nr]|trim|expand|longer|rewrite|rework|simplif|\w+ier\b|more |less |better"
-    r"|too \w+|缩短|精简|扩写|重写|改写|太|更"
-)
-# Anything that could point at a second place, or ask for more than a rewrite.
-_COMPOUND = _pattern(
-    r"\b(?:and|also|but|then|plus|add|insert|move|swap|drop|remove|delete|cut|merge|split|replace"
-    r"|change|before|after|like|than|except|not|paragraph|sentence|heading"
-    r"|should (?:read|say|be))\b"
-    r"|[;；\n]|[，。.] ?\S|并|还|也|和|加|删|移|换|段|句|改[成为]"
-)
-_EDIT_VERB = _pattern(
+_CLAUSE_END = re.compile(r"[,;.!] |[，；。！\n]| and | but |然后|并且")
+_EDIT_VERB = re.compile(
     r"(?:shorten|tighten|trim|cut|drop|remove|delete|replace|swap|move|add|insert|rewrite|reword"
     r"|expand|fix|rename|retitle|merge|split|simplify)\b(?! me)"
-    r"|缩短|精简|删掉|删除|去掉|加一|增加|扩写|重写"
+    r"|缩短|精简|删掉|删除|去掉|加一|增加|扩写|重写",
+    re.IGNORECASE,
 )
-SHORTEST_QUOTE = 4  # words; a shorter one may well be in the article by chance
+# A comment with one of these may want more of the quoted sentence than a rewrite.
+_NOT_A_REWRITE = re.compile(
+    r"\b(?:add|insert|move|swap|drop|remove|delete|cut|replace|section|title|everywhere"
+    r"|should (?:read|say|be))\b|[加删移节]|标题|[改换][成为]",
+    re.IGNORECASE,
+)
+
+
+class NoSuchSection(Exception):
+    """A request names a section that is not, or is no longer, in the article."""
+
+    def __init__(self, number: int) -> None:
+        super().__init__(number)
+        self.number = number
+
+
+def bare(text: str) -> str:
+    """A request without its politeness and end punctuation."""
+    return _POLITENESS.sub("", text.strip()).strip()
 
 
 def opens_with_edit_verb(text: str) -> bool:
-    return bool(_EDIT_VERB.match(_POLITENESS.sub("", text.strip())))
+    return bool(_EDIT_VERB.match(bare(text)))
 
 
 def asks_translation(text: str) -> bool:
-    return bool(_TRANSLATE.fullmatch(_POLITENESS.sub("", text.strip())))
+    return match(phrasings.TRANSLATE, bare(text)) is not None
 
 
-def plain_edit(text: str, article: Article, numbers: Mapping[int, int]) -> Edit | None:
-    """`numbers` maps the section numbers that the sender saw to those of `article`."""
-    request = _POLITENESS.sub("", text.strip())
-    edit = _own_wording(request, article) or _whole(request) or _structural(request, numbers)
-    return edit or _one_place(request, article, numbers)
+def is_plain_order(text: str, article: Article) -> bool:
+    """Whether a message can only be a change. A comment on a quote could be praise."""
+    try:
+        edits = plain_edits(text, article, seen=article)
+    except NoSuchSection:
+        return True
+    return any(edit["action"] != "rewrite" or not edit["old"] for edit in edits)
 
 
-def _own_wording(request: str, article: Article) -> Edit | None:
-    if title := _RETITLE.fullmatch(request):
-        return new_edit("replace", "title", new=title[1])
-    quoted = next(filter(None, (pattern.fullmatch(request) for pattern in _REPLACE)), None)
-    if quoted and len(quotations(request)) <= 2:
-        return new_edit("replace", EVERYTHING, old=quoted[1], new=quoted[2])
-    bare = _REPLACE_BARE.fullmatch(request)
-    if bare and not re.search(r"\b(?:and|in)\b", bare[2]) and find_quote(bare[1], text_of(article)):
-        return new_edit("replace", EVERYTHING, old=bare[1], new=bare[2])
-    return None
+def plain_edits(text: str, article: Article, *, seen: Article) -> list[Edit]:
+    """All of a message as edits, or none. Its section numbers are those of the version `seen`."""
+    if len(text) > LONGEST_REQUEST:
+        return []
+    reader = _Reader(article, seen)
+    if edit := reader.read(bare(text)):
+        return [edit]
+    clauses = [one for one in map(bare, _clauses(text)) if match(phrasings.PRAISE, one) is None]
+    edits = [reader.read(clause) for clause in clauses if clause]
+    return list(filter(None, edits)) if all(edits) else []
 
 
-def _whole(request: str) -> Edit | None:
-    if _RESIZE.fullmatch(request) and (wanted := stated_length(request)):
-        return new_edit("rewrite", EVERYTHING, instruction=request, length=wanted)
-    if _TRANSLATE.fullmatch(request) and (language := languages.asked_for(request)):
-        return new_edit("rewrite", EVERYTHING, instruction=request, language=language)
-    if _THROUGHOUT.fullmatch(request):
-        return new_edit("rewrite", EVERYTHING, instruction=request)
-    return None
+def _clauses(text: str) -> list[str]:
+    masked = text
+    for quote in quotations(text):
+        masked = masked.replace(quote, "_" * len(quote))
+    breaks = [found.span() for found in _CLAUSE_END.finditer(masked)]
+    starts, ends = [0, *(end for _, end in breaks)], [*(start for start, _ in breaks), len(text)]
+    return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
-def _structural(request: str, numbers: Mapping[int, int]) -> Edit | None:
-    if _DROP.fullmatch(request):
-        return new_edit("remove", *_sections(request, numbers))
-    if swap := _SWAP.fullmatch(request):
-        return new_edit("swap", *(_current(int(seen), numbers) for seen in swap.groups()))
-    return None
+@dataclass(frozen=True)
+class _Reader:
+    article: Article
+    seen: Article
 
+    def read(self, request: str) -> Edit | None:
+        readers = (self._wording, self._structure, self._rewrite, self._comment)
+        return next(filter(None, (read(request) for read in readers)), None)
 
-def _one_place(request: str, article: Article, numbers: Mapping[int, int]) -> Edit | None:
-    quotes = quotations(request)
-    comment = request.replace(quotes[0], "") if len(quotes) == 1 else request
-    if len(quotes) > 1 or _COMPOUND.search(
-        re.sub(r"[\"“”「」'‘’]{2}[:：，,]?", "", comment).strip()
-    ):
+    def _wording(self, request: str) -> Edit | None:
+        if parts := match(phrasings.RETITLE, request):
+            return new_edit("replace", "title", new=parts["new"])
+        if parts := match(phrasings.REPLACE, request):
+            return new_edit("replace", self._place(parts), old=parts["old"], new=parts["new"])
+        parts = match(phrasings.REPLACE_UNQUOTED, request)
+        if parts and find_quote(parts["old"], text_of(self.article)):
+            return new_edit("replace", EVERYTHING, old=parts["old"], new=parts["new"])
+        parts = match(phrasings.INSERT, request)
+        if parts and (parts["place"] or len(self._holders(parts["old"])) == 1):
+            return new_edit("insert", self._place(parts), old=parts["old"], new=parts["new"])
+        if parts := match(phrasings.CUT, request):
+            return new_edit("remove", EVERYTHING, old=parts["old"])
         return None
-    if quotes:
-        holders = [block.label for block in blocks(article) if find_quote(quotes[0], block.text)]
-        if len(holders) != 1 or length(quotes[0]) < SHORTEST_QUOTE or not length(comment):
+
+    def _structure(self, request: str) -> Edit | None:
+        if parts := match(phrasings.DROP, request):
+            return new_edit("remove", self._section(parts["a"]))
+        if parts := match(phrasings.SWAP, request):
+            return new_edit("swap", self._section(parts["a"]), self._section(parts["b"]))
+        if parts := match(phrasings.MOVE, request):
+            return new_edit("move", self._section(parts["a"]), self._predecessor(parts))
+        parts = match(phrasings.ADD, request)
+        # The topic becomes the heading, so it has to be in the article's script.
+        if parts and is_unspaced(request) == is_unspaced(text_of(self.article)):
+            topic = next(iter(quotations(parts["topic"])), parts["topic"])
+            heading = topic[0].upper() + topic[1:] if topic.split()[0].islower() else topic
+            if not stated_length(request) and not opens_with_edit_verb(topic.split(" and ")[-1]):
+                after = self._predecessor(parts)
+                return new_edit("add_section", after, instruction=topic, new=heading)
+        return None
+
+    def _rewrite(self, request: str) -> Edit | None:
+        if match(phrasings.RESIZE, request) is not None and (wanted := stated_length(request)):
+            return new_edit("rewrite", EVERYTHING, instruction=request, length=wanted)
+        if asks_translation(request) and (language := languages.asked_for(request)):
+            return new_edit("rewrite", EVERYTHING, instruction=request, language=language)
+        if match(phrasings.THROUGHOUT, request) is not None:
+            return new_edit("rewrite", EVERYTHING, instruction=request)
+        if parts := match(phrasings.REWRITE, request):
+            wanted = stated_length(parts.get("length", ""))
+            return new_edit("rewrite", self._place(parts), instruction=request, length=wanted)
+        return None
+
+    def _comment(self, request: str) -> Edit | None:
+        parts = match(phrasings.COMMENT, request)
+        if not parts or _NOT_A_REWRITE.search(parts["comment"]):
             return None
-        return new_edit("rewrite", *holders, instruction=request, old=quotes[0])
-    places = [*_sections(request, numbers), *(["title"] if _TITLE.search(request) else [])]
-    if len(places) != 1 or not _REWRITES.search(request):
-        return None
-    wanted = stated_length(request) if re.search(r"\bto\b|[到至]", request) else 0
-    return new_edit("rewrite", *places, instruction=request, length=wanted)
+        holders = self._holders(parts["old"])
+        if len(holders) != 1 or length(parts["old"]) < SHORTEST_QUOTE:
+            return None
+        return new_edit("rewrite", *holders, instruction=request, old=parts["old"])
 
+    def _holders(self, quote: str) -> list[str]:
+        return [block.label for block in blocks(self.article) if find_quote(quote, block.text)]
 
-def _sections(request: str, numbers: Mapping[int, int]) -> list[str]:
-    named = []
-    for digits, ordinal, chinese, _ in _pattern(_SECTION).findall(request):
-        if ordinal.casefold() in _ORDINALS:
-            named.append(_ORDINALS.index(ordinal.casefold()) + 1)
-        else:
-            named.append(number(digits or chinese) if digits or chinese else max(numbers))
-    return [_current(seen, numbers) for seen in named]
+    def _place(self, parts: dict[str, str]) -> str:
+        place = parts.get("place", "")
+        if re.search("title|headline|标题", place, re.IGNORECASE):
+            return "title"
+        return self._section(place) if place else EVERYTHING
 
+    def _predecessor(self, parts: dict[str, str]) -> str:
+        """The section that a moved or new one is to follow. By default, the close stays last."""
+        last = len(self.article) - 1
+        if parts["b"]:
+            is_before = bool(re.search("before|前", parts["side"], re.IGNORECASE))
+            return str(int(self._section(parts["b"])) - is_before)
+        if parts["edge"]:
+            return str(last if re.search("end|[后尾]", parts["edge"], re.IGNORECASE) else 0)
+        return str(last - 1 if last > 2 else last)
 
-def _current(seen: int, numbers: Mapping[int, int]) -> str:
-    """A section that is not there keeps its number behind a "?", to be asked about."""
-    return str(numbers[seen]) if numbers.get(seen) else f"?{seen}"
-
-
-def renumbering(seen: Article, current: Article) -> dict[int, int]:
-    """Where each section that a person saw is now: 0 if it is gone."""
-    now = {section["id"]: position for position, section in enumerate(current)}
-    return {position: now.get(section["id"], 0) for position, section in enumerate(seen)}
-
-
-def clashing(edits: list[Edit]) -> list[tuple[Edit, Edit]]:
-    """Pairs from different requests that cannot both be made."""
-    return [
-        (a, b)
-        for a, b in combinations(edits, 2)
-        if a["change"] != b["change"] and (_undoes(a, b) or _undoes(b, a))
-    ]
-
-
-def _undoes(a: Edit, b: Edit) -> bool:
-    if a["action"] == "remove" and not a["old"] and b["action"] in ("rewrite", "replace", "insert"):
-        inside = {str(section_number(t)) for t in b["targets"] if t != EVERYTHING}
-        return bool({*b["targets"], *inside} & set(a["targets"]))
-    if (a["action"], a["targets"], a["old"]) != (b["action"], b["targets"], b["old"]):
-        return False
-    pairs = [(a["new"], b["new"]), (a["length"], b["length"]), (a["language"], b["language"])]
-    return any(one and other and one != other for one, other in pairs)
+    def _section(self, name: str) -> str:
+        """The present number of the section that the sender knows by this name."""
+        ordinals = [n for n, word in enumerate(ORDINALS, 1) if word in name.casefold()]
+        figures = [number(one) for one in re.findall(r"(?<!最后)[\d一二两三四五六七八九十]+", name)]
+        then = next(iter(ordinals + figures), len(self.seen) - 1)
+        now = [section["id"] for section in self.article]
+        if not 0 < then < len(self.seen) or self.seen[then]["id"] not in now:
+            raise NoSuchSection(then)
+        return str(now.index(self.seen[then]["id"]))

@@ -9,13 +9,20 @@ from typing import Literal
 
 from markdown_it import MarkdownIt
 
+from copydesk.agent.article.text import shortened
 from copydesk.memory.shapes import Article, Section
 
 FRONT = "front"  # the id of the section that holds the title
 SIMILAR_HEADINGS = 0.6
+LONGEST_STAND_IN = 60  # characters, for a title
 
-_markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
-_block_parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
+Kind = Literal["heading", "prose", "code"]  # "code" is whatever no rewrite may touch
+
+_PARSER = MarkdownIt("commonmark", {"html": False, "inline_definitions": True})
+_PARSER.enable("table").disable("inline")
+_METADATA = re.compile(r"---\n\w+:.*?\n---\n+", re.DOTALL)
+# Plain text has no marks for its title: it is a short first line that is not a sentence.
+_PLAIN_TITLE = re.compile(r"\s*[^\s>|*+!\d-][^\n]{0,90}(?<![.,:;!…\s。，：；！\"”)\]])\n\s*\n")
 
 
 @dataclass(frozen=True)
@@ -24,54 +31,77 @@ class Block:
 
     section: str
     label: str  # "title", "2.heading" or "2.3": how a model points at it
-    kind: Literal["heading", "prose", "code"]
+    kind: Kind
     text: str
     gap: str  # the white space after it
     level: int = 0  # of a heading
 
+    @property
+    def marks(self) -> str:
+        """What goes before new words, to keep a heading one."""
+        return f"{'#' * self.level} " if self.level else ""
+
 
 @dataclass(frozen=True)
 class _Piece:
-    kind: Literal["heading", "prose", "code"]
+    kind: Kind
     raw: str
-    level: int
+    level: int = 0
 
 
 def _pieces(markdown: str) -> list[_Piece]:
     """Cut text where each top-level block starts, dropping nothing."""
     if not markdown:
         return []
-    metadata = re.match(r"---\n\w+:.*?\n---\n+", markdown, re.DOTALL)
-    if metadata:
-        return [_Piece("code", metadata[0], 0), *_pieces(markdown[metadata.end() :])]
+    if metadata := _METADATA.match(markdown):
+        return [_Piece("code", metadata[0]), *_pieces(markdown[metadata.end() :])]
     offsets = [0, *(line.end() for line in re.finditer(r"\r\n?|\n", markdown))]
-    tokens = [t for t in _block_parser.parse(markdown) if t.level == 0 and t.map]
+    tokens = [token for token in _PARSER.parse(markdown) if token.level == 0 and token.map]
     if not tokens:
-        return [_Piece("prose", markdown, 0)]
+        return [_Piece("prose", markdown)]
     starts = [0, *(offsets[token.map[0]] for token in tokens[1:] if token.map), len(markdown)]
     pieces = []
     for token, (start, end) in zip(tokens, pairwise(starts), strict=True):
         if token.type == "heading_open":
             pieces.append(_Piece("heading", markdown[start:end], int(token.tag[1])))
         else:
-            is_code = token.type in ("fence", "code_block", "hr")
-            pieces.append(_Piece("code" if is_code else "prose", markdown[start:end], 0))
+            is_code = token.type in ("fence", "code_block", "hr", "definition")
+            pieces.append(_Piece("code" if is_code else "prose", markdown[start:end]))
     return pieces
 
 
 def parse(markdown: str) -> Article:
     """Divide text at its main headings. Text without any is one section."""
     pieces = _pieces(markdown)
-    first = next((i for i, piece in enumerate(pieces) if piece.kind != "code"), 0)
-    levels = [piece.level for piece in pieces[first + 1 :] if piece.level]
-    has_title = bool(pieces) and 0 < pieces[first].level < min(levels, default=7)
-    body = first + 1 if has_title else 0
+    body = _after_title(pieces)
     main = min((piece.level for piece in pieces[body:] if piece.level), default=0)
     starts = [i for i in range(body, len(pieces)) if pieces[i].level == main] if main else [body]
     return [
         Section(id=f"s{number}" if number else FRONT, text="".join(p.raw for p in pieces[a:b]))
         for number, (a, b) in enumerate(pairwise([0, *starts, len(pieces)]))
     ]
+
+
+def _after_title(pieces: Sequence[_Piece]) -> int:
+    """Where the text proper begins: after any metadata, and after the title if there is one."""
+    start = 1 if pieces and _METADATA.match(pieces[0].raw) else 0
+    if len(pieces) <= start + 1:
+        return start
+    first, *rest = pieces[start:]
+    outranks_all = all(first.level < piece.level for piece in rest if piece.level)
+    is_title = outranks_all or first.level == rest[0].level if first.level else _is_plain(first)
+    return start + is_title
+
+
+def _is_plain(title: _Piece) -> bool:
+    return title.kind == "prose" and bool(_PLAIN_TITLE.fullmatch(title.raw))
+
+
+def _head(section: Section, pieces: Sequence[_Piece]) -> _Piece | None:
+    """The piece that is a section's heading, or the article's title."""
+    first = next((piece for piece in pieces if piece.kind != "code"), None)
+    is_head = first and (first.level or (section["id"] == FRONT and _is_plain(first)))
+    return first if is_head else None
 
 
 def text_of(article: Iterable[Section]) -> str:
@@ -81,18 +111,16 @@ def text_of(article: Iterable[Section]) -> str:
 def blocks(article: Article) -> list[Block]:
     found = []
     for number, section in enumerate(article):
-        paragraphs = count(1)
-        pieces = _pieces(section["text"])
-        head = next((piece for piece in pieces if piece.kind != "code"), None)
+        paragraphs, pieces = count(1), _pieces(section["text"])
+        head = _head(section, pieces)
         for piece in pieces:
-            if piece is head and piece.kind == "heading":
+            if piece is head:
                 label = f"{number}.heading" if number else "title"
             else:
                 label = f"{number}.{next(paragraphs)}"
-            text = piece.raw.rstrip()
-            found.append(
-                Block(section["id"], label, piece.kind, text, piece.raw[len(text) :], piece.level)
-            )
+            kind, text = "heading" if piece is head else piece.kind, piece.raw.rstrip()
+            gap = piece.raw[len(text) :]
+            found.append(Block(section["id"], label, kind, text, gap, piece.level))
     return found
 
 
@@ -111,17 +139,26 @@ def patch(article: Article, texts: dict[str, str]) -> Article:
 
 
 def spaced(article: Article, like: Article) -> Article:
-    """Restore the blank line after each section that was last in `like`, and no longer is."""
-    *others, last = article
-    return [
-        *(
-            Section(id=section["id"], text=section["text"].rstrip("\n") + "\n\n")
-            if section["id"] == like[-1]["id"] and section["text"]
-            else section
-            for section in others
-        ),
-        last,
-    ]
+    """End with a blank line each section that is followed by another than it was in `like`."""
+    neighbours = set(pairwise(section["id"] for section in like))
+    result = list(article)
+    for position, (section, following) in enumerate(pairwise(article)):
+        text = section["text"]
+        if (
+            text
+            and not text.endswith("\n\n")
+            and (section["id"], following["id"]) not in neighbours
+        ):
+            result[position] = Section(id=section["id"], text=text.removesuffix("\n") + "\n\n")
+    return result
+
+
+def with_title(article: Article, title: str) -> Article:
+    """Give an untitled article a title, below any metadata."""
+    front, *sections = article
+    start = metadata.end() if (metadata := _METADATA.match(front["text"])) else 0
+    text = f"{front['text'][:start]}# {title}\n\n{front['text'][start:]}"
+    return [Section(id=FRONT, text=text), *sections]
 
 
 def new_section(name: str, heading: str, body: str, level: int = 2) -> Section:
@@ -140,13 +177,14 @@ def heading_words(heading: str) -> str:
 
 
 def heading_of(section: Section) -> str:
-    head = next((piece for piece in _pieces(section["text"]) if piece.kind != "code"), None)
-    return heading_words(head.raw.rstrip()) if head and head.kind == "heading" else ""
+    head = _head(section, _pieces(section["text"]))
+    return heading_words(head.raw.rstrip()) if head else ""
 
 
 def title_of(article: Article) -> str:
     """The title or, failing one, the first words."""
-    return heading_of(article[0]) or heading_words(text_of(article).strip().split("\n")[0])[:60]
+    openings = (block.text.strip() for block in blocks(article) if block.kind != "code")
+    return heading_of(article[0]) or shortened(heading_words(next(openings, "")), LONGEST_STAND_IN)
 
 
 def body_of(article: Article) -> str:
@@ -177,8 +215,3 @@ def with_known_ids(article: Article, known: Sequence[tuple[str, str]]) -> Articl
             taken = [*dict(known), *names.values()]
             names[position] = known[position][0] if renamed else unused_id(taken)
     return [front, *(Section(id=names[i], text=s["text"]) for i, s in enumerate(sections))]
-
-
-def appearance(markdown: str) -> str:
-    """The same for any two ways to write the same thing, such as `*a*` and `_a_`."""
-    return " ".join(_markdown.render(markdown).split())

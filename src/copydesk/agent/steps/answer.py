@@ -3,29 +3,24 @@
 from copydesk.agent.article.citations import MARK, without_marks
 from copydesk.agent.article.cleaning import unwrapped, without_inventions
 from copydesk.agent.article.structure import text_of
-from copydesk.agent.article.text import sentences, shortened, words
+from copydesk.agent.article.text import sentences, words
 from copydesk.agent.briefing import Briefing, clipped
 from copydesk.agent.context import Context, side_by_side
 from copydesk.agent.material import fitting, look_up
 from copydesk.agent.models.types import Prompt
 from copydesk.agent.state import Notice, Reply, State, Update, notice
 from copydesk.agent.style.active import Style
+from copydesk.agent.talk import answered
 
 PASSAGES_QUOTED = 2
-LONGEST_KEPT = 1500  # characters of an answer that the talk keeps
 
 
 async def answer(state: State, context: Context) -> Update:
     questions = state["questions"]
     notices = await side_by_side(_answer(reply, state, context) for reply in questions)
-    talk = list(state["talk"])
-    for reply, said in zip(questions, notices, strict=True):
-        for position, exchange in enumerate(talk):
-            if (
-                exchange["said"] == shortened(reply["text"], LONGEST_KEPT)
-                and not exchange["answer"]
-            ):
-                talk[position] = exchange | {"answer": said["values"]["text"][:LONGEST_KEPT]}
+    talk = state["talk"]
+    for question, said in zip(questions, notices, strict=True):
+        talk = answered(talk, question, said["values"]["text"])
     return {"questions": [], "talk": talk, "notices": notices}
 
 

@@ -5,6 +5,7 @@ from copydesk.agent.article.text import gaps
 from copydesk.agent.context import Context
 from copydesk.agent.gates import Gate
 from copydesk.agent.state import Approval, State, Update, notice
+from copydesk.agent.steps.scope import dropped
 
 
 async def finalize(state: State, context: Context) -> Update:
@@ -38,7 +39,8 @@ async def finalize(state: State, context: Context) -> Update:
         "gate": str(Gate(gate.article, "final", gate.version)),
         "approvals": approvals,
         "changes": [],
+        "held": [],
         "asked": "",
         "unfinished": "",
-        "notices": [notice("final")],
+        "notices": [*dropped([*state["held"], *state["changes"]]), notice("final")],
     }

@@ -26,15 +26,10 @@ def proof(state: State, draft: Draft, made_by: Making, asked: Sequence[Reply]) -
 async def publish(state: State, context: Context) -> Update:
     version, article = state["proof"], state["article"]
     assert version is not None
-    if (
-        text_of(version["draft"]["sections"]) == text_of(state["draft"]["sections"])
-        and state["version"]
-    ):
-        return {
-            "proof": None,
-            "next": "listen",
-            "notices": [notice("unchanged", why="identical", words="")],
-        }
+    old, new = state["draft"]["sections"], version["draft"]["sections"]
+    if state["version"] and text_of(new) == text_of(old):
+        same = notice("unchanged", why="identical", words="")
+        return {"proof": None, "next": "listen", "notices": [same]}
     number = version["number"]
     await context.thread.versions(article).put(str(number), version)
     await context.thread.unpublished.clear()

@@ -1,195 +1,167 @@
-"""Turn people's requests into edits that say exactly where, or ask if that cannot be known."""
+"""Decide which requests to make now. Those that are unclear or in conflict wait for an answer."""
 
 from collections.abc import Sequence
-from typing import Literal
+from dataclasses import dataclass, field
+from itertools import combinations, product
 
-from pydantic import BaseModel, Field
-
-from copydesk.agent.article import languages, requests
-from copydesk.agent.article.edits import EVERYTHING, Edit, labels, new_edit
-from copydesk.agent.article.lengths import MAX_LENGTH
-from copydesk.agent.article.structure import blocks, heading_of
-from copydesk.agent.article.text import find_quote, length, shortened
-from copydesk.agent.briefing import Briefing
+from copydesk.agent.article import conflicts
+from copydesk.agent.article.edits import EVERYTHING, new_edit
+from copydesk.agent.article.requests import NoSuchSection
 from copydesk.agent.context import Context
-from copydesk.agent.gates import Gate
-from copydesk.agent.models.types import Prompt
+from copydesk.agent.scoping import Request, Scope, consult, read
 from copydesk.agent.state import Notice, Reply, State, Update, notice
-from copydesk.agent.style import rules_in
-from copydesk.agent.style.active import Style
-from copydesk.memory.shapes import Article
+
+_NO_DOUBT = Scope(edits=[], doubt="none", question="")
 
 
-class Proposed(BaseModel):
-    request: int = Field(ge=1, description="its number")
-    action: Literal["rewrite", "replace", "insert", "add_section", "remove", "move"]
-    targets: list[str] = Field(min_length=1, max_length=12, description="labels")
-    instruction: str = Field(max_length=400, description="for the writer, complete in itself")
-    old: str = Field(max_length=600, description="the article's exact words meant; or empty")
-    new: str = Field(max_length=4000, description="the person's exact wording; or empty")
-    length: int = Field(ge=0, description="the length stated for the targets; or 0")
+@dataclass
+class _Queue:
+    held: list[Request] = field(default_factory=list)  # the open question is about these
+    due: list[Request] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+
+    def remove(self, requests: Sequence[Request]) -> None:
+        self.held = [one for one in self.held if one not in requests]
+        self.due = [one for one in self.due if one not in requests]
+
+    def drop(self, requests: Sequence[Request]) -> None:
+        self.remove(requests)
+        self.notices += dropped([one.reply for one in requests])
 
 
-class Scope(BaseModel):
-    edits: list[Proposed] = Field(max_length=12)
-    doubt: Literal["none", "unclear", "conflict"]
-    question: str = Field(max_length=300, description="if in doubt, what to ask; else empty")
+def dropped(replies: Sequence[Reply]) -> list[Notice]:
+    """Tell people which requests will not be made after all."""
+    return [notice("dropped", asked=_credits(replies))] if replies else []
+
+
+def _credits(replies: Sequence[Reply]) -> list[dict[str, str]]:
+    return [{"name": reply["by"]["name"], "text": reply["text"]} for reply in replies]
 
 
 async def scope(state: State, context: Context) -> Update:
-    changes, article = state["changes"], state["draft"]["sections"]
-    seen = [await _as_seen(reply, state, context) for reply in changes]
-    rules = [
-        new_edit("enforce", EVERYTHING, change=position, instruction=rule)
-        for position, reply in enumerate(changes)
-        for rule in rules_in(reply["text"])
-    ]
-    rests = {
-        n: reply["text"] for n, reply in enumerate(changes) if not _is_only_rules(reply["text"])
-    }
-    plain = {
-        n: edit | {"change": n} for n in rests if (edit := _plain(changes[n], seen[n], article))
-    }
-    for position, edit in plain.items():
-        if gone := [target[1:] for target in edit["targets"] if target.startswith("?")]:
-            return _without(position, notice("no_such_section", number=gone[0]), state)
-
-    # Several requests go to the model even if each is plain, since they may conflict.
-    if len(rests) <= 1 and plain.keys() == rests.keys():
-        return {"next": "edit", "edits": [*plain.values(), *rules], "asked": ""}
-    reply = await context.models.fill(_prompt(state, context, seen), Scope)
-    proposed = [edit for one in reply.edits if (edit := _checked(one, state))]
-    if state["asked"]:  # the answer may have withdrawn an earlier request, plain or not
-        plain = {n: edit for n, edit in plain.items() if n == len(changes) - 1}
-    edits = sorted(
-        [*plain.values(), *(edit for edit in proposed if edit["change"] not in plain)],
-        key=lambda edit: edit["change"],
-    )
-    is_read = plain.keys() == rests.keys()
-    if doubt := _doubt(reply, edits, state, is_read=is_read, lost=len(proposed) < len(reply.edits)):
-        return _ask(doubt, state)
-    return {"next": "edit", "edits": [*edits, *rules], "asked": ""}
-
-
-def _plain(reply: Reply, seen: Article, article: Article) -> Edit | None:
-    if reply["is_rule"]:
-        instruction = f"Follow this rule, and change nothing if the text does: {reply['text']}"
-        return new_edit("rewrite", EVERYTHING, instruction=instruction)
-    return requests.plain_edit(reply["text"], article, requests.renumbering(seen, article))
-
-
-def _is_only_rules(text: str) -> bool:
-    rules = rules_in(text)
-    for rule in rules:
-        text = text.replace(rule, "")
-    return bool(rules) and length(text) <= 3
-
-
-async def _as_seen(reply: Reply, state: State, context: Context) -> Article:
-    """The article whose section numbers a reply uses."""
-    gate = Gate.parse(reply["seen"])
-    if gate.article != state["article"] or gate.stage == "plan":
-        return state["draft"]["sections"]
-    return (await context.thread.version(gate.article, gate.version))["draft"]["sections"]
-
-
-def _prompt(state: State, context: Context, seen: Sequence[Article]) -> Prompt:
-    briefing, article = Briefing(state, context, Style()), state["draft"]["sections"]
-
-    def order(sections: Article) -> list[str]:
-        return [section["id"] for section in sections]
-
-    asked = [
-        {
-            "by": reply["by"]["name"],
-            "text": reply["text"],
-            "rules": rules_in(reply["text"]),
-            "headings": [] if order(then) == order(article) else [*map(heading_of, then[1:])],
-        }
-        for reply, then in zip(state["changes"], seen, strict=True)
-    ]
-    # Where the whole text does not fit, each paragraph's opening words must do.
-    for characters in (10_000, 400, 120, 40):
-        listing = [
-            f"[{block.label}] {shortened(block.text, characters)}" for block in blocks(article)
-        ]
-        prompt = briefing.prompt(
-            "scope",
-            temperature=0.2,
-            max_tokens=1500,
-            listing="\n".join(listing),
-            requests=asked,
-            asked=state["asked"],
+    queue = await _queued(state, context)
+    opinion = await _second_opinion(queue, state, context)
+    asked = state["asked"] if queue.held else ""
+    doubtful, doubt = _in_doubt(queue.due, opinion)
+    if doubt:
+        queue.remove(doubtful)
+        queue.held += doubtful
+        queue.notices.append(doubt)
+        asked = doubt["values"]["question"] or " / ".join(one.reply["text"] for one in doubtful)
+    elif asked:
+        queue.notices.append(notice("still_held", asked=_credits([r.reply for r in queue.held])))
+    edits = [
+        edit | {"change": position}
+        for position, request in enumerate(queue.due)
+        for edit in (
+            *request.edits,
+            *(new_edit("enforce", EVERYTHING, instruction=rule) for rule in request.rules),
         )
-        if briefing.room_after(prompt) >= 0:
-            break
-    return prompt
-
-
-def _checked(proposed: Proposed, state: State) -> Edit | None:
-    """The edit, if its targets exist. Wording counts as a person's only if a person typed it."""
-    changes, article = state["changes"], state["draft"]["sections"]
-    targets = [
-        target.strip("[] ").casefold().removeprefix("section ") for target in proposed.targets
     ]
-    if not set(targets) <= labels(article):
-        return None
-    position = min(proposed.request, len(changes)) - 1
-    request = changes[position]["text"]
-    said = "\n".join(
-        [*(r["text"] for r in changes), *(f"{e['said']}\n{e['answer']}" for e in state["talk"])]
+    return {
+        "next": "edit" if queue.due else "listen",
+        "edits": edits,
+        "changes": [request.reply for request in queue.due],
+        "held": [request.reply for request in queue.held],
+        "asked": asked,
+        "notices": queue.notices,
+    }
+
+
+async def _queued(state: State, context: Context) -> _Queue:
+    """Read the requests in order, and act on the answers to the open question that code knows."""
+    queue = _Queue()
+    for reply in (*state["held"], *state["changes"]):
+        is_new, names = reply in state["changes"], {one.reply["by"]["name"] for one in queue.held}
+        chosen = conflicts.deferred_to(reply["text"], names, sender=reply["by"]["name"])
+        if is_new and chosen in names and len(names) > 1:
+            queue.drop([one for one in queue.held if one.reply["by"]["name"] != chosen])
+            queue.due += [*queue.held, Request(reply, state["draft"]["sections"])]
+            queue.held = []
+            continue
+        own = [one for one in queue.due if one.author == reply["by"]["id"]]
+        if conflicts.withdraws(reply["text"]) and (own or queue.held):
+            queue.drop(own or queue.held)
+            continue
+        try:
+            request = await read(reply, state, context)
+        except NoSuchSection as missing:
+            queue.notices.append(notice("no_such_section", number=missing.number))
+            continue
+        if is_new and any(_restates(request, one) for one in queue.held):
+            queue.drop([one for one in queue.held if one.reply["text"] != reply["text"]])
+            queue.held = []
+        (queue.due if is_new else queue.held).append(request)
+    return queue
+
+
+def _restates(request: Request, held: Request) -> bool:
+    """Saying anew what is to become of the very same text settles a conflict about it."""
+    return any(
+        (a["targets"], a["old"]) == (b["targets"], b["old"])
+        and (a["old"] or a["targets"] != [EVERYTHING] or conflicts.clash(a, b))
+        for a, b in product(request.edits, held.edits)
     )
-    new = proposed.new if proposed.new in said else find_quote(proposed.new, said)
-    is_whole = targets == [EVERYTHING]
-    edit = new_edit(
-        proposed.action,
-        *targets,
-        change=position,
-        instruction=proposed.instruction.strip() or request,
-        old=proposed.old.strip(),
-        new=new.strip(),
-        length=min(proposed.length, MAX_LENGTH) if any(map(str.isdigit, request)) else 0,
-        language=languages.asked_for(request) if is_whole else "",
+
+
+async def _second_opinion(queue: _Queue, state: State, context: Context) -> Scope:
+    """Have a model read what code could not, and look for conflicts that code cannot see."""
+    is_all_plain = all(request.is_plain for request in queue.due)
+    held_for = {request.author for request in queue.held}
+    # Whoever was asked "which part?" may answer with a plain request. Others are only passing by.
+    may_answer = not is_all_plain or any(held_for == {request.author} for request in queue.due)
+    answered = queue.held if may_answer else []
+    if is_all_plain and not answered and not _contested(queue.due):
+        return _NO_DOUBT
+    requests = [*answered, *queue.due]
+    edits, opinion = await consult(
+        requests, state, context, asked=state["asked"] if answered else ""
     )
-    if edit["action"] == "add_section":
-        return edit | {"new": edit["new"] or proposed.new.strip()}
-    if edit["action"] in ("replace", "insert") and not edit["new"]:
-        return edit | {"action": "rewrite"}
-    erases_all = (
-        EVERYTHING in targets and edit["action"] in ("remove", "replace") and not edit["old"]
-    )
-    return None if erases_all else edit
+    for position, request in enumerate(requests):
+        proposed = [edit for edit in edits if edit["change"] == position]
+        is_overruled = request in answered and not proposed and opinion.doubt == "none"
+        if not request.is_plain or is_overruled:
+            request.edits = proposed
+    queue.remove(answered)
+    queue.due = requests
+    return opinion
 
 
-def _doubt(
-    reply: Scope, edits: list[Edit], state: State, *, is_read: bool, lost: bool
-) -> Notice | None:
-    changes = state["changes"]
-    people = list(dict.fromkeys(change["by"]["name"] for change in changes))
-    for a, b in requests.clashing(edits):
-        first, second = changes[a["change"]], changes[b["change"]]
-        if first["by"] != second["by"] and not state["asked"]:
-            return notice("conflict", asked=[_credit(first), _credit(second)], question="")
-    if reply.doubt == "conflict" and len(people) > 1 and not state["asked"]:
-        return notice("conflict", asked=[*map(_credit, changes)], question=reply.question)
-    if not is_read and (reply.doubt == "unclear" or (lost and not edits)):
-        question = reply.question if reply.doubt == "unclear" else ""
-        return notice("unclear", by=changes[-1]["by"], question=question, waiting=len(changes) - 1)
-    return None
+def _contested(requests: Sequence[Request]) -> list[Request]:
+    """The requests that concern the same text as somebody else's."""
+    pairs = [
+        (a, b)
+        for a, b in combinations(requests, 2)
+        if a.author != b.author
+        and any(conflicts.overlap(*both) for both in product(a.edits, b.edits))
+    ]
+    return [request for request in requests if any(request in pair for pair in pairs)]
 
 
-def _credit(reply: Reply) -> dict[str, str]:
-    return {"name": reply["by"]["name"], "text": reply["text"]}
+def _in_doubt(requests: Sequence[Request], opinion: Scope) -> tuple[list[Request], Notice | None]:
+    """The requests that have to wait, and the question about them."""
+    unread = [one for one in requests if not one.is_plain]
+    unplaced = [one for one in unread if not one.edits]
+    rivals = _clashes(requests)
+    if not rivals and opinion.doubt == "conflict" and len({one.author for one in requests}) > 1:
+        suspects = [one for one in requests if one in unplaced or one in _contested(requests)]
+        rivals = suspects if len({one.author for one in suspects}) > 1 else list(requests)
+    if rivals:
+        question = opinion.question if opinion.doubt == "conflict" else ""
+        asked = _credits([one.reply for one in rivals])
+        return rivals, notice("conflict", asked=asked, question=question)
+    if opinion.doubt == "unclear" and (unclear := unplaced or unread):
+        return unclear, notice("unclear", by=unclear[-1].reply["by"], question=opinion.question)
+    return [], None
 
 
-def _ask(doubt: Notice, state: State) -> Update:
-    question = doubt["values"]["question"] or {"conflict": "Which request should I follow?"}.get(
-        doubt["kind"], "Which part do you mean?"
-    )
-    return {"next": "listen", "asked": question, "notices": [doubt]}
-
-
-def _without(position: int, why: Notice, state: State) -> Update:
-    """Turn one request down, and go on with the others."""
-    others = [reply for n, reply in enumerate(state["changes"]) if n != position]
-    return {"next": "scope" if others else "listen", "changes": others, "notices": [why]}
+def _clashes(requests: Sequence[Request]) -> list[Request]:
+    """Those that cannot be made together. Of one person's two, the later simply counts."""
+    rivals: set[Request] = set()
+    for earlier, later in combinations(requests, 2):
+        lost = [a for a in earlier.edits if any(conflicts.clash(a, b) for b in later.edits)]
+        if lost and earlier.author == later.author:
+            earlier.edits = [edit for edit in earlier.edits if edit not in lost]
+        elif lost:
+            rivals |= {earlier, later}
+    return [request for request in requests if request in rivals]

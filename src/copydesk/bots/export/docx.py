@@ -63,9 +63,8 @@ def _add_block(document: Document, node: SyntaxTreeNode, within: _Within) -> Non
             _add_list(document, node, within.depth)
         case "table":
             _add_table(document, node)
-        case "hr":
-            line = element("pBdr", element("bottom", val="single", sz=4, color="CCCCCC"))
-            document.add_paragraph()._p.get_or_add_pPr().append(line)
+        case "hr":  # as text, since a border would not survive being read back
+            document.add_paragraph("* * *").alignment = WD_ALIGN_PARAGRAPH.CENTER
 
 
 def _add_paragraph(document: Document, within: _Within) -> Paragraph:

@@ -7,78 +7,66 @@ from copydesk.bots.desk.cards.pieces import amount, file_name, markdown_of, size
 from copydesk.bots.desk.diffs import redline, word_diff
 from copydesk.bots.desk.platform import File
 from copydesk.bots.desk.words import Markdown, Words, joined, paragraphs
-from copydesk.memory.shapes import Article, Version
+from copydesk.memory.shapes import Article, Draft, Version
 
-LONGEST_DIFF = 3500  # characters, beyond which a file is easier to read than a chat
+LONGEST_DIFF = 3500  # bytes, as Chinese is denser; beyond it, a file is easier to read than a chat
 
 
 def summary(old: Version, new: Version, words: Words) -> Markdown:
     """Such as "only section 2 changed (−90 words)"."""
     before, after = _texts(old), _texts(new)
-    article = new["draft"]["sections"]
+    was, now = old["draft"]["sections"], new["draft"]["sections"]
     changed = [
-        _name(position, old["draft"]["sections"], article, words)
+        _name(position, was, now, words)
         for position, (name, text) in enumerate(after.items())
         if before.get(name, text) != text
     ]
-    added = [
-        _titled(position, article, words) for position, n in enumerate(after) if n not in before
-    ]
-    dropped = [
-        _titled(position, old["draft"]["sections"], words)
-        for position, name in enumerate(before)
-        if name not in after
-    ]
-    is_reordered = _is_reordered(old, new)
-    is_alone = len(changed) == 1 and len(after) > 2 and not (added or dropped or is_reordered)
+    added = [_titled(n, now, words) for n, name in enumerate(after) if name not in before]
+    dropped = [_titled(n, was, words) for n, name in enumerate(before) if name not in after]
+    is_alone = len(changed) == 1 and len(now) > 2 and list(before) == list(after)
+    kinds = {"only_changed" if is_alone else "changed": changed, "added": added, "dropped": dropped}
     parts = [
-        *(
-            [
-                words(
-                    "version.only_changed" if is_alone else "version.changed",
-                    sections=words.listed(changed),
-                )
-            ]
-            if changed
-            else []
-        ),
-        *([words("version.added", sections=words.listed(added))] if added else []),
-        *([words("version.dropped", sections=words.listed(dropped))] if dropped else []),
-        *([words("version.reordered")] if is_reordered else []),
+        words(f"version.{k}", sections=words.listed(some)) for k, some in kinds.items() if some
     ]
-    growth, language = size_of(new["draft"]) - size_of(old["draft"]), new["draft"]["language"]
-    text = joined("; ", parts) or words("version.spacing")
-    if not growth or language != old["draft"]["language"]:
-        return text
-    return Markdown(f"{text} ({'+' if growth > 0 else '−'}{amount(abs(growth), language, words)})")
+    if _is_reordered(old, new):
+        parts.append(words("version.reordered"))
+    text = joined(" · ", parts)
+    return _with_growth(text or words("version.spacing"), old["draft"], new["draft"], words)
+
+
+def _with_growth(what: Markdown, old: Draft, new: Draft, words: Words) -> Markdown:
+    growth = size_of(new) - size_of(old)
+    if not growth or new["language"] != old["language"]:
+        return what
+    key = "version.longer" if growth > 0 else "version.shorter"
+    return words(key, what=what, amount=amount(abs(growth), new["language"], words))
 
 
 def details(old: Version, new: Version, words: Words) -> tuple[Markdown, tuple[File, ...]]:
     """The word-level diff or, if that is too long for a chat, a redline file."""
-    before, after = _texts(old), _texts(new)
-    numbers = numbering(
-        text_of([*new["draft"]["sections"], *old["draft"]["sections"]]),
-        old["passages"] | new["passages"],
-    )
-    diffs = [
-        Markdown(
-            word_diff(*(with_numbers(side.get(name, ""), numbers) for side in (before, after)))
-        )
-        for name in after | before
-    ]
-    headings = (
-        f"{number}. {heading_of(section) or shortened(section['text'], 30)}"
-        for number, section in enumerate(new["draft"]["sections"][1:], 1)
-    )
-    order = (
-        words("version.order", headings=words.listed(headings)) if _is_reordered(old, new) else ""
-    )
-    text = paragraphs(order, *diffs)
-    if len(text) <= LONGEST_DIFF:
+    before, after, sections = _texts(old), _texts(new), new["draft"]["sections"]
+    both = text_of([*sections, *old["draft"]["sections"]])
+    numbers = numbering(both, old["passages"] | new["passages"])
+
+    def diff(name: str) -> Markdown:
+        was, now = (with_numbers(side.get(name, ""), numbers) for side in (before, after))
+        return Markdown(word_diff(was, now))
+
+    order = _order(sections, words) if _is_reordered(old, new) else ""
+    text = paragraphs(order, *map(diff, after | before))
+    if len(text.encode()) <= LONGEST_DIFF:
         return text, ()
-    page = redline(markdown_of(old), markdown_of(new), title_of(new["draft"]["sections"]))
+    page = redline(markdown_of(old), markdown_of(new), title_of(sections))
     name = file_name(new, f"-v{old['number']}-to-v{new['number']}.html")
     return words("version.too_large"), (File(name, page),)
+
+
+def _order(article: Article, words: Words) -> Markdown:
+    headings = (
+        f"{number}. {heading_of(section) or shortened(section['text'], 30)}"
+        for number, section in enumerate(article[1:], 1)
+    )
+    return words("version.order", headings=words.listed(headings))
 
 
 def _texts(version: Version) -> dict[str, str]:

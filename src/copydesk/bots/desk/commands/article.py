@@ -7,20 +7,20 @@ from copydesk.agent.article.citations import numbering, render, source_of, with_
 from copydesk.agent.article.languages import tag_of
 from copydesk.agent.article.scores import overall
 from copydesk.agent.article.structure import text_of, title_of
-from copydesk.agent.article.text import shortened
 from copydesk.bots.desk.cards import Card, changes
+from copydesk.bots.desk.cards.notices import quoted_passage
 from copydesk.bots.desk.cards.pieces import amount, file_name, markdown_file, markdown_of, size_of
 from copydesk.bots.desk.cards.status import status_text
+from copydesk.bots.desk.cards.versions import credit
 from copydesk.bots.desk.commands.parsing import Command
 from copydesk.bots.desk.events import Event
 from copydesk.bots.desk.platform import File
 from copydesk.bots.desk.thread import Thread
-from copydesk.bots.desk.words import Markdown, Words, bullets, joined, paragraphs, quoted, titled
+from copydesk.bots.desk.words import Markdown, Words, bullets, joined, paragraphs, titled
 from copydesk.bots.export import formats
 from copydesk.memory.shapes import Version
 
 FORMAT_NAMES = {"": "md", "markdown": "md", "word": "docx"}
-LONGEST_PASSAGE = 900
 LONGEST_LISTING = 10_000  # characters, beyond which ten messages may not hold it
 
 
@@ -48,9 +48,8 @@ async def show(command: Command, event: Event, thread: Thread) -> None:
     if not state["version"] and len(state["draft"]["sections"]) > 1:
         so_far = Markdown(render(state["draft"], state["passages"]))
         await thread.answer(event, paragraphs(words("version.unfinished"), so_far))
-    elif version := await _find(
-        command.number if command.numbers else state["version"], event, thread
-    ):
+        return
+    if version := await _find(next(iter(command.numbers), state["version"]), event, thread):
         head = words("version.showing", number=version["number"], length=_length(version, words))
         card = Card(
             paragraphs(head, Markdown(markdown_of(version))),
@@ -79,36 +78,26 @@ def _length(version: Version, words: Words) -> Markdown:
 
 
 def _why(version: Version, thread: Thread) -> Markdown:
-    if version["made_by"] == "writer":
-        return thread.words("version.first", name=thread.state["brief"]["by"]["name"])
-    key = {
-        "import": "brought",
-        "change": "asked",
-        "upload": "uploaded",
-        "undo": "undone",
-        "restore": "brought_back",
-    }[version["made_by"]]
-    reasons = (
-        thread.words(
-            f"version.{key}",
-            name=one["name"],
-            text=shortened(one["text"], 80),
-            number=version["restored"],
-        )
-        for one in version["asked"]
-    )
-    return joined("; ", reasons)
+    words, made_by = thread.words, version["made_by"]
+    if made_by in ("change", "upload"):
+        return joined("; ", (credit(asked, words, made_by) for asked in version["asked"]))
+    name = version["asked"][0]["name"] if version["asked"] else thread.state["brief"]["by"]["name"]
+    return words(f"made_by.{made_by}", name=name, number=version["restored"])
 
 
 async def diff(command: Command, event: Event, thread: Thread) -> None:
     """With no numbers, the last change. With one, that version against the current."""
     current, words = thread.state["version"], thread.words
-    first, second, *_ = (*(command.numbers or (max(current - 1, 1),)), current)
-    if first == second == current > 1:
-        first = current - 1
-    if not (old := await _find(first, event, thread)) or not (
-        new := await _find(second, event, thread)
-    ):
+    match command.numbers:
+        case (first, second):
+            pass
+        case (first,) if first != current:
+            second = current
+        case _:
+            first, second = max(current - 1, 1), current
+    old = await _find(first, event, thread)
+    new = old and await _find(second, event, thread)
+    if not old or not new:
         return
     if markdown_of(old) == markdown_of(new):
         key = "version.only" if current == 1 else "version.same"
@@ -147,34 +136,27 @@ async def sources(command: Command, event: Event, thread: Thread) -> None:
     state, words = thread.state, thread.words
     passages = state["passages"]
     numbers = numbering(text_of(state["draft"]["sections"]) if state["version"] else "", passages)
-    by_source = {source_of(name): passage for name, passage in passages.items()}
-    listed = {
-        by_source[source]["title"]: f"[{n}] {by_source[source]['title']}"
-        for source, n in numbers.items()
-    }
-    given = (await thread.records.sources(state["article"]).all()).values()
-    for name in (*(one["title"] for one in given), *(one["title"] for one in by_source.values())):
-        listed.setdefault(name, words("sources.uncited", title=name))
-    if not listed:
+    if not (listed := await _listed_sources(numbers, thread)):
         await thread.answer(event, words("sources.none"))
         return
-    parts = [titled(words("sources.head"), list(listed.values()))]
+    parts = [titled(words("sources.head"), listed)]
     review = await thread.review(state["version"])
     for claim in review["claims"] if review else []:
         verdict = "sources.supported" if claim["supported"] else "sources.unsupported"
         parts.append(words(verdict, claim=with_numbers(claim["text"], numbers)))
-        parts += [
-            quoted(
-                words(
-                    "sources.passage",
-                    title=passages[name]["title"],
-                    text=shortened(passages[name]["text"], LONGEST_PASSAGE),
-                )
-            )
-            for name in claim["passages"]
-        ]
+        parts += [quoted_passage(passages[name], words) for name in claim["passages"]]
     text = paragraphs(*parts)
     files = (File("sources.md", text.encode()),) if len(text) > LONGEST_LISTING else ()
-    await thread.post(
-        f"{event.key}:answer", Card(text, files=files, overflow=words("version.rest_in_file"))
-    )
+    card = Card(text, files=files, overflow=words("version.rest_in_file"))
+    await thread.post(f"{event.key}:answer", card)
+
+
+async def _listed_sources(numbers: dict[str, int], thread: Thread) -> list[str]:
+    """The cited ones by number, then the others. Two pages may share a title."""
+    passages = thread.state["passages"].items()
+    used = {source_of(name): (passage["title"], passage["url"]) for name, passage in passages}
+    given = (await thread.records.sources(thread.state["article"]).all()).values()
+    listed = {used[source]: f"[{n}] {used[source][0]}" for source, n in numbers.items()}
+    for title, url in (*((one["title"], one["url"]) for one in given), *used.values()):
+        listed.setdefault((title, url), thread.words("sources.uncited", title=title))
+    return list(listed.values())

@@ -65,25 +65,31 @@ async def approvers(command: Command, event: Event, thread: Thread) -> None:
         return
     words = thread.words
     if command.text:
-        people = {person.id: person.name for person in event.mentions}
-        rest = command.text
-        for name in sorted(people.values(), key=len, reverse=True):
-            rest = rest.replace(f"@{name}", "")
-        counts = [int(count) for count in re.findall(r"\d+", rest)]
-        needed = len(people) if re.search(r"\b(?:all|both)\b", rest) else next(iter(counts), 1)
-        if "@" in rest or not needed:  # a name that was typed, and not picked as a mention
+        wanted = _approvers_in(command.text, event)
+        if wanted is None:
             await thread.answer(event, words("approvers.usage"))
             return
-        if people and needed > len(people):
-            await thread.answer(
-                event, words("approvers.impossible", needed=needed, count=len(people))
-            )
+        if 0 < (count := len(wanted["people"])) < wanted["needed"]:
+            refusal = words("approvers.impossible", needed=wanted["needed"], count=count)
+            await thread.answer(event, refusal)
             return
-        await thread.channel.set_approvers(Approvers(people=people, needed=needed))
+        await thread.channel.set_approvers(wanted)
     current = await thread.channel.approvers()
-    key = "named" if current["people"] else "anyone" if current["needed"] == 1 else "anyone_several"
+    key = "approvers.named" if current["people"] else "approvers.anyone"
     names = words.listed(current["people"].values())
-    await thread.answer(event, words(f"approvers.{key}", count=current["needed"], names=names))
+    await thread.answer(event, words(key, count=current["needed"], names=names))
+
+
+def _approvers_in(text: str, event: Event) -> Approvers | None:
+    """None if a name was typed and not picked as a mention, or if no approval would be needed."""
+    people = {person.id: person.name for person in event.mentions}
+    for name in sorted(people.values(), key=len, reverse=True):
+        text = text.replace(f"@{name}", "")
+    if re.search(r"\b(?:all|both)\b|全部|都", text, re.IGNORECASE):
+        needed = len(people)
+    else:
+        needed = int(next(iter(re.findall(r"\d{1,4}", text)), 1))
+    return Approvers(people=people, needed=needed) if needed and "@" not in text else None
 
 
 async def reminders(command: Command, event: Event, thread: Thread) -> None:

@@ -1,0 +1,50 @@
+import pytest
+
+from copydesk.agent.article.edits import new_edit, supplied_texts
+from copydesk.agent.article.structure import parse, patch, text_of
+
+
+def edited(text, action, **details):
+    article = parse(text)
+    return text_of(patch(article, supplied_texts(article, [new_edit(action, "all", **details)])))
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "expected"),
+    [
+        ("Cat and cat, not category.", "cat", "dog", "Dog and dog, not category."),
+        ("A cat in a category.", "Cat", "Dog", "A Dog in a category."),
+        ("A cat, `cat` and [it](/cat).", "cat", "dog", "A dog, `cat` and [it](/cat)."),
+        ("Run `make all` now.", "make all", "make test", "Run `make test` now."),
+        ("1. Day 1 of 1.5 [S1-1].", "1", "2", "1. Day 2 of 1.5 [S1-1]."),
+        ("Only here [S1-1].", "1", "2", "Only here [S1-1]."),
+        ("A flag, a feature flag.", "flag", "feature flag", "A feature flag, a feature flag."),
+        ("So. **We ship** on Friday. Yes.", "We ship on Friday.", "We rest.", "So. We rest. Yes."),
+        ("It’s a [big risk](/r) now.", "it's a big risk", "All is well", "All is well now."),
+        ("A path.", "path", r"C:\1 $x", r"A C:\1 $x."),
+        ("我们合并分支，再删分支。", "分支", "主干", "我们合并主干，再删主干。"),
+    ],
+)
+def test_wording_replaces_whole_words_and_nothing_else(text, old, new, expected):
+    assert edited(text, "replace", old=old, new=new) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "expected"),
+    [
+        ("One.  Two is very good . Ok.", "very", "One.  Two is good . Ok."),
+        ("One. We ship daily [S1-1]. Three.", "We ship daily.", "One. Three."),
+        ("One. We ship daily.", "We ship daily", "One."),
+        ("Basically, we ship.", "basically", "We ship."),
+        ("第一句。这句多余。第三句。", "这句多余", "第一句。第三句。"),
+    ],
+)
+def test_a_cut_closes_its_own_gap_only(text, old, expected):
+    assert edited(text, "remove", old=old) == expected
+
+
+def test_wording_goes_in_after_the_quote_and_its_citation():
+    text = "We ship daily [S1-1]. It works."
+    expected = "We ship daily [S1-1]. Even Fridays. It works."
+    assert edited(text, "insert", old="We ship daily", new="Even Fridays.") == expected
+    assert edited(text, "insert", new="The end.") == f"{text}\n\nThe end."

@@ -1,0 +1,88 @@
+"""An approval counts for the version that its sender could see."""
+
+import pytest
+
+from tests.e2e.editing import ENGLISH, brought, busy, differing
+
+
+def card_with_buttons(team, thread):
+    [card] = [post for post in team.chat.posts(thread) if post.buttons]
+    return card
+
+
+@pytest.mark.on
+async def test_approving_while_the_next_version_is_written_does_not_approve_it(team):
+    thread = await brought(team)
+    async with busy(team, thread, "Bob", "Looks good, but fix the title") as answer:
+        await team.send(thread, "Ann", "approve")
+    assert differing(ENGLISH, answer.article) == [0]
+    assert "Ann, that approval was for draft v1" in answer.text
+    assert "**Final**" not in answer.text
+
+
+@pytest.mark.on("slack", "discord")
+async def test_an_old_button_or_a_double_click_approves_nothing_unseen(team):
+    thread = await brought(team)
+    old = card_with_buttons(team, thread)
+    await team.reply(thread, "Bob", "punchier title")
+    new = card_with_buttons(team, thread)
+    assert new.id != old.id
+    stale = await team.click(thread, "Cy", "Approve", post=old)
+    assert "Cy, that approval was for draft v1" in stale.text
+    assert "The latest is draft v2" in stale.text
+
+    assert "v2 approved by Cy" in (await team.click(thread, "Cy", "Approve", post=new)).text
+    again = await team.click(thread, "Cy", "Approve", post=new)
+    assert again.text == "Cy, draft v2 is already final."
+    assert team.said(thread).buttons == []
+
+
+@pytest.mark.on("slack", "discord")
+async def test_named_approvers_and_what_follows_the_final(team):
+    thread = await brought(team)
+    for person, text, expected in [
+        ("Ann", "approvers @Ann", "admin"),
+        ("Root", "approvers @Bob @Cy 3", "needs 3 approvals from 2 people"),
+        ("Root", "approvers @Bob @Cy 2", "needs 2 approvals, from Bob, Cy"),
+        ("Ann", "approve", "Ann, only Bob, Cy can sign off"),
+        ("Bob", "approve", "1 of the 2 approvals needed. Waiting for Cy"),
+        ("Bob", "approve", "1 of the 2 approvals needed"),
+        ("Ann", "punchier title", "The earlier approvals no longer count"),
+        ("Cy", "approve", "1 of the 2 approvals needed. Waiting for Bob"),
+        ("Bob", "lgtm", "v2 approved by Cy, Bob"),
+    ]:
+        assert expected in (await team.reply(thread, person, text)).text
+
+    calls = len(team.calls())
+    assert not (await team.reply(thread, "Ann", "shorten section 2")).posts
+    assert len(team.calls()) == calls
+    assert list((await team.reply(thread, "Ann", "export md")).files) == [
+        "stop-hoarding-branches.md"
+    ]
+    reopened = await team.reply(thread, "Ann", "shorten section 2", mention=True)
+    assert "The earlier approvals no longer count" in reopened.text
+    await team.reply(thread, "Root", "approvers anyone")
+    assert "v3 approved by Ann" in (await team.reply(thread, "Ann", "approve")).text
+
+
+@pytest.mark.on("slack", "discord")
+async def test_gaps_are_asked_about_once_and_a_double_click_is_no_answer(team):
+    thread = await brought(team, ENGLISH.replace("nine days", "[TK: how long]"))
+    card = card_with_buttons(team, thread)
+    warning = await team.click(thread, "Ann", "Approve", post=card)
+    assert "still has a gap" in warning.text
+    assert "- how long" in warning.text
+    assert "before my note" in (await team.click(thread, "Ann", "Approve", post=card)).text
+    assert "v1 approved by Ann" in (await team.reply(thread, "Ann", "approve")).text
+
+
+async def test_only_the_command_approves_and_the_final_names_what_was_left_out(team):
+    thread = await brought(team)
+    for praise in ("👍", "Perfect, thanks"):
+        answer = await team.reply(thread, "Bob", praise)
+        assert "reads like an approval of draft v1" in answer.text
+    reserved = await team.reply(thread, "Bob", "Perfect, except for that one bit")
+    assert "Which part" in reserved.text
+    final = await team.reply(thread, "Ann", "approve")
+    assert "not in the draft:\n\n- Bob: “Perfect, except for that one bit”" in final.text
+    assert final.article == ENGLISH
