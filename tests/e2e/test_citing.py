@@ -2,7 +2,6 @@ import re
 from io import BytesIO
 
 import docx
-import pytest
 from pypdf import PdfReader
 
 from tests.e2e.team import REQUEST
@@ -13,7 +12,6 @@ FACT = "On the trunk, failed releases fell by 40% in March."
 REPORT = {"report.md": FACT.encode()}
 
 
-@pytest.mark.xfail(strict=True, reason="the score card is not told whether there are sources")
 async def test_a_draft_that_cites_none_of_its_sources_says_so(team):
     draft = team.said(await team.drafted("Ann", SHORT, files=REPORT))
     assert "References" not in draft.article

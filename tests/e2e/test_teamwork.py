@@ -26,7 +26,7 @@ async def test_three_people_interleave(team):
         await until(lambda: all(team.chat.reactions(thread, one) for one in waiting))
         await team.send(thread, "Cy", "approve")
     assert not team.chat.reactions(thread, aside)
-    v3 = answer.text.split("**Draft v3**")[1]
+    v3 = answer.text.partition("**Draft v3**")[2]
     assert "Bob: “shorten section 2”" in v3
     assert "Cy: “drop the last section”" in v3
     assert "Cy, that approval was for draft v1, so I haven't counted it" in v3

@@ -42,7 +42,8 @@ and [TK: how often] we deploy. Use snake_case, 2 * 3 and <b>.
 
 ![The graph](https://example.com/graph.png)
 """
-CHINESE = "# 每天合并\n\n最慢的一次发布用了九天[S1-1]。\n\n## 代价\n\n- 评审\n- **回滚**很慢\n\n我们现在每天合并。\n"
+CHINESE = "# 每天合并\n\n最慢的一次发布用了九天[S1-1]。\n\n## 代价\n\n"
+CHINESE += "- 评审\n- **回滚**很慢\n\n我们现在每天合并。\n"
 UNHEADED = "We waited nine days for it [S1-1].\n\nWe merge every day now, and sleep.\n"
 PASSAGES = {
     name: {"title": title, "url": url, "provenance": "file", "text": name}
