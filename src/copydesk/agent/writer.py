@@ -10,7 +10,8 @@ from copydesk.agent.article.text import length, sentences
 from copydesk.agent.article.wording import replace_words
 from copydesk.agent.briefing import Briefing
 from copydesk.agent.material import fitting
-from copydesk.agent.models.types import Prompt
+from copydesk.agent.models.types import ModelError, Prompt
+from copydesk.agent.prompts import tagged
 from copydesk.agent.state import Part, plan_of
 from copydesk.agent.unpublished import once
 from copydesk.memory.shapes import Article, Passages, Section
@@ -33,6 +34,11 @@ class Writer:
         context = self.briefing.context
         return cleaning.unwrapped(await once(prompt, context.models.write, context))
 
+    async def _draft(self, prompt: Prompt) -> str:
+        """New prose, without the lines of the plan that small models copy into it."""
+        text = await self.ask(prompt)
+        return cleaning.without_lines_of(tagged(prompt.user, "plan"), text) or text
+
     async def section(self, part: Part, written: Article, *, level: int = 2) -> Section:
         """Write one section of the outline, with the text so far in view."""
         state = self.briefing.state
@@ -54,7 +60,7 @@ class Writer:
         if self.briefing.room_after(prompt) < 0:
             prompt = prompt_with(written[-1:], brief=True)
         headings = [part["heading"], title_of(written), *map(heading_of, written)]
-        body = self._tidy(await self.ask(prompt), headings, text_of(written))
+        body = self._tidy(await self._draft(prompt), headings, text_of(written))
         if miss(length(body), part["budget"]) > FAR_MISS:
             again = await self._refit(body, part["budget"], part["points"], passages)
             body = _closer(part["budget"], body, self._tidy(again, headings, text_of(written)))
@@ -74,25 +80,33 @@ class Writer:
             passages=passages,
             examples=self.briefing.style.examples_for(state["brief"]["request"]),
         )
-        text = cleaning.without_repeats(await self.ask(prompt), "")
+        text = cleaning.without_repeats(await self._draft(prompt), "")
         if miss(length(text), plan["length"]) > FAR_MISS:
             again = await self._refit(text, plan["length"], [], passages)
             text = _closer(plan["length"], text, cleaning.without_repeats(again, ""))
         return await self.finish(text)
 
     async def _refit(self, text: str, budget: int, points: list[str], passages: Passages) -> str:
-        return await self.ask(
-            self.briefing.prompt(
-                "refit",
-                temperature=0.4,
-                max_tokens=token_cap(max(budget, length(text))),
-                text=text,
-                written=length(text),
-                budget=budget,
-                points=points,
-                passages=passages,
-            )
+        prompt = self.briefing.prompt(
+            "refit",
+            temperature=0.4,
+            max_tokens=token_cap(max(budget, length(text))),
+            text=text,
+            written=length(text),
+            budget=budget,
+            points=points,
+            passages=passages,
         )
+        return await self._improved(text, prompt)
+
+    async def _improved(self, text: str, prompt: Prompt) -> str:
+        """If the model has no usable better text, this one stands, and the checks report it."""
+        try:
+            return await self.ask(prompt)
+        except ModelError as error:
+            if error.cause != "bad_reply":
+                raise
+            return text
 
     def _tidy(self, text: str, headings: Sequence[str], earlier: str) -> str:
         body = cleaning.as_body(text, headings)
@@ -138,7 +152,7 @@ class Writer:
                 again=attempt,
             )
             new, _ = cleaning.without_inventions(
-                await self.ask(prompt), self.briefing.state["passages"], sentence
+                await self._improved(words, prompt), self.briefing.state["passages"], sentence
             )
             new = style.mend(new)
             if not style.breaches(new) and "\n" not in new and miss(length(new), length(words)) < 2:

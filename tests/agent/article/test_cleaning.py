@@ -85,3 +85,12 @@ def test_a_reworded_title_is_recognised_but_an_opening_sentence_is_not():
     title = "Morning Walks for Office Workers"
     assert cleaning.is_title_again("A Morning Walk for Office Workers", title)
     assert not cleaning.is_title_again("Morning walks help office workers.", title)
+
+
+def test_a_title_loses_the_quotes_and_comma_of_json():
+    assert cleaning.one_line('"The Sun in Astrology",') == "The Sun in Astrology"
+
+
+def test_lines_copied_from_the_plan_are_dropped():
+    plan = "Title: Walk\nPoint: Walking helps."
+    assert cleaning.without_lines_of(plan, "Title: Walk\n\nWalking helps.") == "Walking helps."

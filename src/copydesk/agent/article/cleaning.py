@@ -69,7 +69,7 @@ def is_title_again(line: str, title: str) -> bool:
 
 def one_line(reply: str) -> str:
     """A title or heading, without marks, quotes or a number of the model's own."""
-    line = heading_words(unwrapped(reply).split("\n")[0]).strip("*_ ")
+    line = heading_words(unwrapped(reply).split("\n")[0]).strip("*_ ").rstrip(",")
     line = re.sub(r"^(?:title|heading|标题)[:：]\s*", "", line, flags=re.IGNORECASE)
     return _NUMBERING.sub("", re.sub(r'^["“《]([^"“《]*)["”》]$', r"\1", line)).strip()
 
@@ -78,6 +78,12 @@ def split_marks(line: str) -> tuple[str, str]:
     """The marks that make a line a heading, list item or quote, and the rest."""
     words = re.sub(r"^(?:(?:#+|[-*+>]|\d+[.)]) +)+", "", line)
     return line.removesuffix(words), words
+
+
+def without_lines_of(material: str, text: str) -> str:
+    """Drop the lines that a model has copied from what it was given to work from."""
+    copied = {line for line in material.splitlines() if line.strip()}
+    return "\n".join(line for line in text.splitlines() if line.strip() not in copied).strip()
 
 
 def as_body(text: str, known_headings: Collection[str]) -> str:

@@ -30,11 +30,15 @@ def without_thoughts(text: str) -> str:
 
 
 def echoes(prompt: str, reply: str) -> bool:
-    """Whether a reply gives back the prompt's own instructions, or several of its tagged parts."""
+    """Whether a reply gives back the prompt's request, instructions, or several tagged parts."""
     lines = {line.strip() for line in reply.splitlines()}
     tags = {f"<{part[1]}>" for part in _TAGGED.finditer(prompt)}
     instructions = {line for line in _TAGGED.sub("", prompt).splitlines() if len(line) > 50}
-    return len(tags & lines) > 1 or any(not line.startswith("#") for line in instructions & lines)
+    return (
+        reply.lstrip().startswith("<request>")
+        or len(tags & lines) > 1
+        or any(not line.startswith("#") for line in instructions & lines)
+    )
 
 
 def json_in(text: str) -> str:

@@ -13,6 +13,12 @@ def data(text: object, tag: str) -> str:
     return f"<{tag}>\n{inside.strip()}\n</{tag}>"
 
 
+def tagged(text: str, tag: str) -> str:
+    """What `data` last wrapped in this tag, or ""."""
+    found = re.findall(rf"^<{tag}>\n(.*?)\n</{tag}>$", text, re.DOTALL | re.MULTILINE)
+    return found[-1] if found else ""
+
+
 _templates = Environment(
     loader=PackageLoader(__name__, "."),
     undefined=StrictUndefined,

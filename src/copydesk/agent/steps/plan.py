@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from copydesk.agent.article.text import words
+from copydesk.agent.article.text import length
 from copydesk.agent.briefing import briefed
 from copydesk.agent.context import Context
 from copydesk.agent.models.schemas import Phrase
@@ -27,6 +27,7 @@ WITHOUT_HEADINGS = ("speech", "letter", "story", "social post")
 SHORTEST_WITH_HEADINGS = 300
 USUAL_LENGTHS = {"social post": 150, "letter": 300, "release notes": 400, "speech": 600}
 USUAL_LENGTH = 800
+SHORTEST_NEED = 3  # words; fewer cannot ask for a fact
 
 
 class Proposal(BaseModel):
@@ -44,7 +45,7 @@ async def plan(state: State, context: Context) -> Update:
     briefing = await briefed(state, context)
     prompt = briefing.prompt("plan", temperature=0.7, max_tokens=900, findings=state["findings"])
     proposal = await context.models.fill(prompt, Proposal)
-    length = state["brief"]["length"] or USUAL_LENGTHS.get(proposal.kind, USUAL_LENGTH)
+    wanted = state["brief"]["length"] or USUAL_LENGTHS.get(proposal.kind, USUAL_LENGTH)
     writer = Writer(briefing)
     planned = Plan(
         title=await writer.line(proposal.title),
@@ -52,10 +53,12 @@ async def plan(state: State, context: Context) -> Update:
         kind=proposal.kind,
         claim=await writer.obey(proposal.claim.strip()),
         structure=proposal.structure.strip(),
-        needs=list(dict.fromkeys(need.strip() for need in proposal.needs if words(need))),
-        length=length,
+        needs=list(
+            dict.fromkeys(need.strip() for need in proposal.needs if length(need) >= SHORTEST_NEED)
+        ),
+        length=wanted,
         has_headings=proposal.kind not in WITHOUT_HEADINGS
-        and length >= SHORTEST_WITH_HEADINGS
+        and wanted >= SHORTEST_WITH_HEADINGS
         and not state["brief"]["character_limit"],
     )
     return {"plan": planned}

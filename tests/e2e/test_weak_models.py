@@ -1,0 +1,36 @@
+"""What small models really do, replayed."""
+
+from tests.servers.writer import TITLE, Writer, prose
+
+
+def echo(call):
+    return call.user
+
+
+async def test_a_reply_that_copies_the_prompt_is_asked_for_again(team):
+    team.writer.on("draft", echo, "<request>800 words on trunks")
+    article = team.said(await team.drafted()).article
+
+    assert "800 words" not in article
+    assert "copied out the prompt" in team.calls("draft")[1].user
+    assert len(team.calls("draft")) == 6
+
+
+async def test_a_placeholder_is_no_title(team):
+    team.writer.on("plan", lambda call: Writer().plan(call) | {"title": "{{ . }}"})
+    assert f"**Plan v1** · {TITLE}" in team.said(await team.ask("Ann")).text
+
+
+async def test_a_failed_refit_keeps_the_section_and_the_card_reports_the_length(team):
+    team.writer.always("draft", lambda call: prose(50, call.user))
+    team.writer.always("refit", echo)
+    await team.start(COPYDESK_MAX_REVISIONS=0)
+    said = team.said(await team.drafted())
+
+    assert "The length is off: 212 / 800" in said.text
+    assert "Retry" not in said.buttons
+
+
+async def test_lines_of_the_plan_stay_out_of_the_article(team):
+    team.writer.on("draft", f"Title: {TITLE}\n\n{prose(200, 'first')}")
+    assert "Title:" not in team.said(await team.drafted()).article
