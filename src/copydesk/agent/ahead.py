@@ -1,6 +1,6 @@
 """Drafting while a plan waits for approval.
 
-It runs the graph's own steps on a copy of the state. Only the writer's store of unpublished prose
+It runs the graph's own steps on a copy of the state. Only the store of unpublished replies
 changes, and the real steps find their prompts answered there.
 """
 
@@ -10,22 +10,30 @@ from copydesk.agent.context import Context, side_by_side
 from copydesk.agent.state import State, Update
 from copydesk.agent.steps.draft import draft, prepare
 from copydesk.agent.steps.parallel import draft_body, stitch
-from copydesk.agent.steps.realign import is_time_to_realign
+from copydesk.agent.steps.realign import is_time_to_realign, realign
 
 
 async def draft_ahead(state: State, context: Context) -> None:
-    state = _after(await prepare(state, context), state)
+    state = _with(state, await prepare(state, context))
     if state["next"] == "draft_body":
-        middle = (_after({"unwritten": [name]}, state) for name in state["unwritten"][1:-1])
-        updates = await side_by_side(draft_body(one, context) for one in middle)
-        bodies = {name: text for update in updates for name, text in update["bodies"].items()}
-        await stitch(_after({"bodies": bodies}, state), context)
-        return
+        await _side_by_side(state, context)
+    else:
+        await _in_order(state, context)
+
+
+async def _in_order(state: State, context: Context) -> None:
     while state["unwritten"]:
-        state = _after(await draft(state, context), state)
+        state = _with(state, await draft(state, context))
         if is_time_to_realign(state):
-            return  # the outline may change here, and with it every later prompt
+            state = _with(state, await realign(state, context))
 
 
-def _after(update: Update, state: State) -> State:
+async def _side_by_side(state: State, context: Context) -> None:
+    branches = (state | {"unwritten": [name]} for name in state["unwritten"][1:-1])
+    updates = await side_by_side(draft_body(branch, context) for branch in branches)
+    bodies = {name: text for update in updates for name, text in update["bodies"].items()}
+    await stitch(state | {"bodies": bodies}, context)
+
+
+def _with(state: State, update: Update) -> State:
     return cast(State, {**state, **update})

@@ -1,15 +1,23 @@
 """Drafting side by side: the body first, then the opening and closing, then the seams."""
 
+import logging
 from itertools import pairwise
 
+from copydesk.agent.article.citations import MARK
+from copydesk.agent.article.cleaning import as_body, without_repeats
 from copydesk.agent.article.lengths import miss
 from copydesk.agent.article.structure import Block, blocks, patch
-from copydesk.agent.article.text import length
+from copydesk.agent.article.text import gaps, length
 from copydesk.agent.briefing import briefed
 from copydesk.agent.context import Context, side_by_side
+from copydesk.agent.models.types import ModelError
 from copydesk.agent.state import State, Update
 from copydesk.agent.writer import Writer, token_cap
 from copydesk.memory.shapes import Article, Section
+
+log = logging.getLogger(__name__)
+
+SEAM_MISS = 1.5  # a patch that changes the length by this factor has done more than it was asked
 
 
 async def draft_body(state: State, context: Context) -> Update:
@@ -21,7 +29,7 @@ async def draft_body(state: State, context: Context) -> Update:
 
 
 async def stitch(state: State, context: Context) -> Update:
-    if state["halt"]:
+    if state["halt"]:  # a branch failed, and `retry` sends the branches out again
         return {}
     writer = Writer(await briefed(state, context))
     first, *middle, last = state["outline"]
@@ -42,13 +50,27 @@ async def stitch(state: State, context: Context) -> Update:
 async def _with_seams_patched(body: Article, writer: Writer) -> Article:
     prose = [block for block in blocks(body) if block.kind == "prose"]
     seams = [(end, start) for end, start in pairwise(prose) if end.section != start.section]
+    texts = await side_by_side(_following_on(end, start, writer) for end, start in seams)
+    return patch(body, {start.label: text for (_, start), text in zip(seams, texts, strict=True)})
 
-    async def join(end: Block, start: Block) -> tuple[str, str]:
-        size = length(start.text)
-        prompt = writer.briefing.prompt(
-            "seam", temperature=0.4, max_tokens=token_cap(size), before=end.text, text=start.text
-        )
-        text = await writer.finish(await writer.ask(prompt), was=start.text)
-        return start.label, text if miss(length(text), size) < 1.5 else start.text
 
-    return patch(body, dict(await side_by_side(join(*seam) for seam in seams)))
+async def _following_on(end: Block, start: Block, writer: Writer) -> str:
+    """A section's first paragraph, fitted to the one before. In any doubt it stays as it is."""
+    size = length(start.text)
+    prompt = writer.briefing.prompt(
+        "seam", temperature=0.4, max_tokens=token_cap(size), before=end.text, text=start.text
+    )
+    try:
+        reply = await writer.ask(prompt)
+    except ModelError as error:
+        if error.cause != "bad_reply":
+            raise
+        log.warning("A seam stays as it is: %s", error.detail)
+        return start.text
+    text = await writer.finish(without_repeats(as_body(reply, []), end.text), was=start.text)
+    keeps_marks = _marks(start.text) <= _marks(text)
+    return text if keeps_marks and miss(length(text), size) < SEAM_MISS else start.text
+
+
+def _marks(text: str) -> set[str]:
+    return {*MARK.findall(text), *gaps(text)}

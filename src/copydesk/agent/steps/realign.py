@@ -1,13 +1,21 @@
 """In a long piece, take out of the remaining outline what has been said by now."""
 
+import logging
+
 from pydantic import BaseModel, Field
 
 from copydesk.agent.article.structure import text_of
 from copydesk.agent.briefing import briefed, clipped
 from copydesk.agent.context import Context
-from copydesk.agent.state import State, Update
+from copydesk.agent.models.types import ModelError, Prompt
+from copydesk.agent.state import Part, State, Update
+from copydesk.agent.unpublished import once
+
+log = logging.getLogger(__name__)
 
 EVERY = 5  # sections
+FEWEST_LEFT = 4  # with fewer sections to go, the check is not worth its time
+MOST_CHECKED = 10  # of the sections to come, so that the prompt stays bounded
 
 
 class Covered(BaseModel):
@@ -16,26 +24,38 @@ class Covered(BaseModel):
 
 def is_time_to_realign(state: State) -> bool:
     left = len(state["unwritten"])
-    return left >= EVERY - 1 and (len(state["outline"]) - left) % EVERY == 0
+    return left >= FEWEST_LEFT and (len(state["outline"]) - left) % EVERY == 0
 
 
 async def realign(state: State, context: Context) -> Update:
-    ahead = [part for part in state["outline"] if part["id"] in state["unwritten"]]
-    points = [point for part in ahead for point in part["points"]]
+    coming = state["unwritten"][:MOST_CHECKED]
+    points = [p for part in state["outline"] if part["id"] in coming for p in part["points"]]
+    numbers = await _covered(points, state, context)
+    said = {point for number, point in enumerate(points, 1) if number in numbers}
+    outline = [_without(said, part) if part["id"] in coming else part for part in state["outline"]]
+    return {"outline": outline}
+
+
+async def _covered(points: list[str], state: State, context: Context) -> list[int]:
+    briefing = await briefed(state, context)
+
+    def prompt_with(text: str) -> Prompt:
+        return briefing.prompt("realign", temperature=0.3, max_tokens=100, text=text, points=points)
+
+    async def ask(prompt: Prompt) -> str:
+        try:
+            return (await context.models.fill(prompt, Covered)).model_dump_json()
+        except ModelError as error:
+            if error.cause != "bad_reply":
+                raise
+            log.warning("The outline stays as it is: %s", error.detail)
+            return Covered(points=[]).model_dump_json()
+
     recent = text_of(state["draft"]["sections"][-EVERY:])
-    prompt = (await briefed(state, context)).prompt(
-        "realign",
-        temperature=0.3,
-        max_tokens=100,
-        text=clipped(recent, context.models.context_tokens // 3),
-        points=points,
-    )
-    covered = (await context.models.fill(prompt, Covered)).points
-    said = {point for number, point in enumerate(points, 1) if number in covered}
-    # People approved every section, so each keeps at least one point.
-    trimmed = {
-        part["id"]: part
-        | {"points": [p for p in part["points"] if p not in said] or part["points"]}
-        for part in ahead
-    }
-    return {"outline": [trimmed.get(part["id"], part) for part in state["outline"]]}
+    prompt = prompt_with(clipped(recent, briefing.room_after(prompt_with(""))))
+    return Covered.model_validate_json(await once(prompt, ask, context)).points
+
+
+def _without(said: set[str], part: Part) -> Part:
+    """People approved every section, so each keeps at least one point."""
+    return part | {"points": [p for p in part["points"] if p not in said] or part["points"][:1]}

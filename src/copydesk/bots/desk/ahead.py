@@ -24,7 +24,12 @@ class DraftsAhead:
         self._enabled = enabled
         self._jobs: dict[str, _Job] = {}
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._jobs
+
     def start(self, state: State, context: Context, account: Account) -> None:
+        """Draft a new plan, in place of the thread's last one."""
         thread = context.thread.thread
         self.cancel(thread)
         if self._enabled:

@@ -37,7 +37,7 @@ def write_report(results: Results, folder: Path) -> None:
     path = folder / "report.html"
     path.write_text(page, encoding="utf-8")
 
-    console = Console(markup=False, highlight=False)
+    console = Console(markup=False, highlight=False, width=100)
     for table in figures:
         shown = Table(*table.head, title=table.title, caption=table.note, box=box.MARKDOWN)
         for row in table.rows:

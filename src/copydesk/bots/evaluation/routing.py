@@ -6,9 +6,9 @@ from importlib.resources import files
 
 from copydesk.agent.article.structure import parse as parse_article
 from copydesk.agent.context import Halted
+from copydesk.agent.intent import intent_of
 from copydesk.agent.models.types import ModelError
 from copydesk.agent.state import blank, empty_draft
-from copydesk.agent.steps.understand import intent_of
 from copydesk.bots.desk.commands.parsing import parse
 from copydesk.bots.desk.reception import admit
 from copydesk.bots.desk.thread import Thread
