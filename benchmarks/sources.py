@@ -1,6 +1,6 @@
 """Time how long a file takes to be ready to use: read, split and indexed.
 
-Run `python benchmarks/sources.py`. It exits with 1 if a target is missed.
+Run `python -m benchmarks --part sources`. It exits with 1 if a target is missed.
 """
 
 import random
