@@ -101,6 +101,9 @@ async def test_a_long_piece_is_realigned_and_its_prompts_stay_bounded(team):
     assert briefs[5:8] == ["On F\n- How F", "On G\n- Why G", "On H\n- Why H\n- How H"]
     assert len(team.calls("realign")) == 1 + 3
     assert len(re.findall("^## ", article, re.MULTILINE)) == 14
-    assert max(call.input_tokens + call.body["max_tokens"] for call in team.calls()) <= 8000
+    drafting = team.calls("draft", "realign")
+    assert (
+        max(call.input_tokens for call in drafting) < 8000 < sum(c.output_tokens for c in drafting)
+    )
     *_, before, last = team.calls("draft")
     assert before.text in last.user

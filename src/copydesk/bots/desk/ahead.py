@@ -28,6 +28,9 @@ class DraftsAhead:
     def is_idle(self) -> bool:
         return not self._jobs
 
+    def is_drafting(self, thread: str) -> bool:
+        return thread in self._jobs
+
     def start(self, state: State, context: Context, account: Account) -> None:
         """Draft a new plan, in place of the thread's last one."""
         thread = context.thread.thread
