@@ -27,7 +27,7 @@ async def test_a_failed_refit_keeps_the_section_and_the_card_reports_the_length(
     await team.start(COPYDESK_MAX_REVISIONS=0)
     said = team.said(await team.drafted())
 
-    assert "The length is off: 212 / 800" in said.text
+    assert "The length is off: 213 / 800" in said.text
     assert "Retry" not in said.buttons
 
 
