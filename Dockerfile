@@ -1,6 +1,6 @@
 FROM python:3.11-slim-bookworm AS build
 
-# `--build-arg EXTRAS=[local]` adds the embedded model.
+# `--build-arg EXTRAS=[local]` adds the embedded model, and `[postgres]` the Postgres back end.
 ARG EXTRAS=""
 WORKDIR /source
 COPY pyproject.toml requirements.txt README.md LICENSE ./

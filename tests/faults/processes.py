@@ -16,12 +16,16 @@ SLOW_IMPORTS = [
     "copydesk.agent.models.hosted",
     "copydesk.bots.slack.adapter",
     "copydesk.bots.discord.adapter",
+    "copydesk.bots.workers",
+    "copydesk.memory.postgres.storage",
     "openai.resources.chat",
 ]
 
 
 class Bot:
     """Runs `python -m tests.servers.launch run` in `folder`, and appends its output to `log`."""
+
+    arguments = ("run",)
 
     def __init__(self, env, folder, log):
         inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
@@ -33,7 +37,7 @@ class Bot:
         path = os.pathsep.join(filter(None, [str(ROOT), self.env.get("PYTHONPATH")]))
         with self.log.open("ab") as log:
             self._process = subprocess.Popen(
-                [sys.executable, "-m", "tests.servers.launch", "run"],
+                [sys.executable, "-m", "tests.servers.launch", *self.arguments],
                 env=self.env | {"PYTHONPATH": path},
                 cwd=self.folder,
                 stdout=log,
@@ -64,7 +68,8 @@ class ForkedBot(Bot):
     def start(self):
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload(SLOW_IMPORTS)
-        self._process = context.Process(target=_run, args=(self.env, self.folder, self.log))
+        setup = self.arguments, self.env, self.folder, self.log
+        self._process = context.Process(target=_run, args=setup)
         self._process.start()
 
     @property
@@ -72,7 +77,7 @@ class ForkedBot(Bot):
         return self._process.exitcode
 
 
-def _run(env, folder, log):
+def _run(arguments, env, folder, log):
     from tests.servers.launch import launch
 
     with log.open("ab") as file:
@@ -81,5 +86,5 @@ def _run(env, folder, log):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(env)
-    sys.argv = ["copydesk", "run"]
+    sys.argv = ["copydesk", *arguments]
     launch()

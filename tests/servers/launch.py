@@ -19,6 +19,12 @@ def hurry():
     working.FIRST_PAUSE_SECONDS, working.LONGEST_PAUSE_SECONDS = 0.05, 0.5
     progress.QUIET_SECONDS = progress.SECONDS_BETWEEN_UPDATES = 0.2
     pacing.SECONDS_BETWEEN_EDITS = door.FIRST_BACK_OFF_SECONDS = 0.05
+    if "COPYDESK_DATABASE_URL" in os.environ:
+        from copydesk.bots import workers
+        from copydesk.memory.postgres import jobs
+
+        jobs.HEARTBEAT_SECONDS = workers.SWEEP_SECONDS = 0.5
+        jobs.STALLED_SECONDS = 4
 
 
 def launch():

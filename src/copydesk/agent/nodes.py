@@ -13,6 +13,8 @@ from copydesk.agent.context import Context, Halted, Progress
 from copydesk.agent.forgetting import without_forgotten
 from copydesk.agent.models.types import ModelError
 from copydesk.agent.state import OWNERS, Halt, State, Update
+from copydesk.memory.leases import Superseded
+from copydesk.memory.outages import storage_outage
 from copydesk.memory.threads import Step
 
 log = logging.getLogger(__name__)
@@ -44,7 +46,8 @@ def node(step: StepFunction, *, fallible: bool = True) -> Node:
             log.warning("%s halted: %s %s", name, error.cause, error.detail)
             update = _halt(name, state, Halt(cause=error.cause, detail=error.detail))
         except Exception as error:
-            if not fallible:
+            # The step is not at fault when the storage is, so the whole turn is repeated.
+            if not fallible or isinstance(error, Superseded) or storage_outage(error):
                 raise
             log.exception("%s failed", name)
             update = _halt(name, state, Halt(cause="internal", detail=type(error).__name__))

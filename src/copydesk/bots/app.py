@@ -1,7 +1,8 @@
 """Builds the parts and wires them together. Nothing else does."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from functools import partial
 
 from copydesk.agent.context import Options
 from copydesk.agent.graph import build_graph
@@ -13,6 +14,7 @@ from copydesk.bots.desk.ahead import DraftsAhead
 from copydesk.bots.desk.desk import Desk
 from copydesk.bots.desk.platform import Platform
 from copydesk.bots.desk.policy import Access, Limits, Price, Prices
+from copydesk.bots.desk.scheduling import InProcess, Scheduler, Work
 from copydesk.bots.desk.services import Services
 from copydesk.bots.settings import Settings
 from copydesk.memory.sqlite import open_sqlite
@@ -28,8 +30,9 @@ async def open_desk(
     *,
     unattended: bool = False,
     only_thread: str | None = None,
+    listening: bool = True,
 ) -> AsyncIterator[Desk]:
-    """A desk that is at work, and listening on each platform."""
+    """A desk that is at work, and listening on each platform unless told not to."""
     async with AsyncExitStack() as stack:
         storage = await stack.enter_async_context(open_storage(settings))
         for platform in platforms:
@@ -56,10 +59,11 @@ async def open_desk(
                 enabled=not settings.is_embedded if drafts_ahead is None else drafts_ahead
             ),
         )
-        desk = Desk(services, only_thread=only_thread)
+        scheduler = await stack.enter_async_context(_scheduler(settings, services, only_thread))
+        desk = Desk(services, only_thread=only_thread, scheduler=scheduler)
         stack.push_async_callback(desk.close)
         await desk.start()
-        for platform in platforms:
+        for platform in platforms if listening else ():
             await platform.listen(desk)
         yield desk
 
@@ -67,7 +71,11 @@ async def open_desk(
 def open_storage(
     settings: Settings, *, read_only: bool = False
 ) -> AbstractAsyncContextManager[Storage]:
-    """The data, for this process alone; or read-only, beside a bot that may be running."""
+    """The data, to work in; or read-only, beside a bot that may be running."""
+    if settings.database_url:
+        from copydesk.memory.postgres.storage import open_postgres  # an optional extra
+
+        return open_postgres(settings.database_url, read_only=read_only)
     return open_sqlite(settings.copydesk_data_dir, read_only=read_only)
 
 
@@ -119,6 +127,23 @@ def chat_platforms(settings: Settings) -> list[Platform]:
 
         platforms.append(Discord(settings.discord_token.get_secret_value()))
     return platforms
+
+
+@asynccontextmanager
+async def _scheduler(
+    settings: Settings, services: Services, only_thread: str | None
+) -> AsyncIterator[Callable[[Work], Scheduler]]:
+    if not settings.database_url:
+        yield InProcess
+        return
+    from copydesk.bots.workers import Shared
+    from copydesk.memory.postgres.jobs import open_jobs
+
+    at_once = settings.copydesk_turns_at_once
+    async with open_jobs(settings.database_url) as jobs:
+        yield partial(
+            Shared, jobs=jobs, services=services, at_once=at_once, only_thread=only_thread
+        )
 
 
 def _web_search(settings: Settings) -> WebSearch | None:

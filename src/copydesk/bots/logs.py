@@ -20,6 +20,7 @@ from copydesk.agent.models.types import ModelError
 from copydesk.bots.desk.desk import current_thread
 from copydesk.bots.desk.platform import PlatformError
 from copydesk.bots.settings import Settings
+from copydesk.memory.outages import Outage
 from copydesk.memory.storage import StorageError
 
 LINES = Counter("copydesk_log_lines", "Lines logged.", ["level"])
@@ -96,7 +97,7 @@ def _discreet_message(record: logging.LogRecord) -> str:
 def _described(error: BaseException) -> str:
     kind = type(error).__name__
     match error:
-        case PlatformError() | ModelError() | StorageError():  # written to be shown
+        case PlatformError() | ModelError() | StorageError() | Outage():  # written to be shown
             return str(error)
         case sqlite3.Error(sqlite_errorname=code) | OSError(strerror=str(code)):
             return f"{kind}: {code}"

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 from aiohttp import web
 from prometheus_client import Gauge
@@ -18,7 +19,11 @@ BUSY_THREADS = Gauge("copydesk_busy_threads", "Threads with events that are not 
 
 
 @asynccontextmanager
-async def monitoring(settings: Settings, services: Services) -> AsyncIterator[None]:
+async def monitoring(
+    settings: Settings, services: Services, *, listening: bool = True
+) -> AsyncIterator[None]:
+    if not listening:  # there is no connection to report on
+        services = replace(services, platforms={})
     runner = web.AppRunner(_application(services), access_log=None, shutdown_timeout=1)
     await runner.setup()
     try:

@@ -3,6 +3,7 @@
 import os
 import re
 from difflib import get_close_matches
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -81,6 +82,8 @@ class Settings(BaseSettings):
     copydesk_data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
         default_factory=lambda: user_data_path("copydesk", appauthor=False)
     )
+    copydesk_database_url: SecretStr | None = None
+    copydesk_turns_at_once: PositiveInt = 32
     copydesk_retention_days: NonNegativeInt = 0
 
     copydesk_pass_score: float = Field(default=8, ge=1, le=10)
@@ -120,6 +123,11 @@ class Settings(BaseSettings):
         return not (self.openai_api_key or self.openai_base_url)
 
     @property
+    def database_url(self) -> str:
+        """Empty where the data is in SQLite."""
+        return self.copydesk_database_url.get_secret_value() if self.copydesk_database_url else ""
+
+    @property
     def secrets(self) -> list[str]:
         """Every key, token and password, for the log to mask."""
         values = dict(self).values()
@@ -139,6 +147,8 @@ class Settings(BaseSettings):
                 raise ValueError(f"Set both {one.upper()} and {other.upper()}, or neither.")
         if self.copydesk_fast_input_price is not None and self.copydesk_input_price is None:
             raise ValueError("Set COPYDESK_INPUT_PRICE and COPYDESK_OUTPUT_PRICE as well.")
+        if self.database_url and not find_spec("procrastinate"):
+            raise ValueError("COPYDESK_DATABASE_URL needs `pip install 'copydesk[postgres]'`.")
         return self
 
 

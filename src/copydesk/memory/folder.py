@@ -55,18 +55,24 @@ def has_data(folder: Path) -> bool:
 
 
 def back_up(folder: Path, destination: Path) -> None:
-    """Copy the files into a new or empty folder. None appears there before all are copied."""
+    with filling(destination) as scratch, _snapshots(folder) as snapshots:
+        for name, snapshot in snapshots.items():
+            with closing(sqlite3.connect(scratch / name)) as copy:
+                snapshot.backup(copy)
+
+
+@contextmanager
+def filling(destination: Path) -> Iterator[Path]:
+    """Where to write a backup. No file appears in the new or empty folder before all are whole."""
     try:
         if destination.exists() and (destination.is_file() or any(destination.iterdir())):
             raise StorageError(f"{destination} is in use. Name a new or empty folder.")
         destination.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=destination) as scratch, _snapshots(folder) as snapshots:
-            for name, snapshot in snapshots.items():
-                with closing(sqlite3.connect(Path(scratch, name))) as copy:
-                    snapshot.backup(copy)
-            for name in FILES:
-                Path(scratch, name).chmod(0o600)
-                Path(scratch, name).rename(destination / name)
+        with TemporaryDirectory(dir=destination) as scratch:
+            yield Path(scratch)
+            for file in list(Path(scratch).iterdir()):
+                file.chmod(0o600)
+                file.rename(destination / file.name)
     except (OSError, sqlite3.Error) as error:
         reason = error.strerror if isinstance(error, OSError) else error
         raise StorageError(f"Cannot back up to {destination} ({reason}).") from error

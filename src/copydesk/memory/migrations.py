@@ -1,4 +1,7 @@
-"""The stored format's history. Append a migration to change it; never edit an old one."""
+"""The stored format's history. Append a migration to change it; never edit an old one.
+
+Each runs on SQLite and on Postgres, so it keeps to the SQL that they share.
+"""
 
 MIGRATIONS = [
     """
@@ -9,6 +12,7 @@ MIGRATIONS = [
         sender TEXT NOT NULL,
         body TEXT NOT NULL,
         digest TEXT NOT NULL,
+        sent_at DOUBLE PRECISION NOT NULL,
         status TEXT NOT NULL DEFAULT 'waiting',
         interrupt TEXT NOT NULL DEFAULT '',
         answer TEXT NOT NULL DEFAULT 'null',
@@ -23,9 +27,6 @@ MIGRATIONS = [
         active_at DOUBLE PRECISION NOT NULL,
         summary TEXT NOT NULL DEFAULT '{}'
     );
-    """,
-    """
-    ALTER TABLE events ADD COLUMN sent_at DOUBLE PRECISION NOT NULL DEFAULT 0;
     CREATE TABLE channels (
         id TEXT PRIMARY KEY,
         place TEXT NOT NULL,

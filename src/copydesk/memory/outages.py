@@ -11,9 +11,15 @@ _PASSING = {
 }
 
 
+class Outage(Exception):
+    """The database server cannot be used for now. The text says why, and holds no data."""
+
+
 def storage_outage(error: BaseException | None) -> str:
     """A line for the log if the storage is at fault, and else nothing."""
     while error:
+        if isinstance(error, Outage):
+            return str(error)
         # The low byte is the primary result code.
         if getattr(error, "sqlite_errorcode", 0) & 0xFF in _PASSING:
             return f"the data folder cannot be written ({error}). Check its disk for free space."

@@ -30,11 +30,15 @@ class EvalPart(StrEnum):
 
 
 @app.command()
-def run() -> None:
+def run(
+    worker_only: Annotated[
+        bool, typer.Option("--worker-only", help="Take turns, and leave listening to other copies.")
+    ] = False,
+) -> None:
     """Serve every platform whose tokens are set."""
     from copydesk.bots.cli.serving import serve
 
-    launch(serve(settings_or_exit()))
+    launch(serve(settings_or_exit(), listening=not worker_only))
 
 
 @app.command()
@@ -84,7 +88,7 @@ def setup(platform: ChatPlatform) -> None:
 
 @app.command()
 def doctor() -> None:
-    """Check the model, the platforms and the data folder, and say how to fix what is wrong."""
+    """Check the model, the platforms and the data, and say how to fix what is wrong."""
     from copydesk.bots.cli.doctor import examine
 
     launch(examine(settings_or_exit()))
@@ -106,6 +110,14 @@ def backup(path: Annotated[Path, typer.Argument(help="A new or empty folder.")])
     from copydesk.bots.cli.backup import back_up
 
     launch(back_up(settings_or_exit(), path))
+
+
+@app.command()
+def copy_to_postgres() -> None:
+    """Copy the data folder into the empty database at COPYDESK_DATABASE_URL."""
+    from copydesk.bots.cli.copying import copy_data
+
+    launch(copy_data(settings_or_exit()))
 
 
 @app.command()

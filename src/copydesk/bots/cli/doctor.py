@@ -56,7 +56,10 @@ async def examine(settings: Settings) -> None:
 
 
 async def _findings(settings: Settings) -> AsyncIterator[Finding]:
-    yield Finding(f"Data in {settings.copydesk_data_dir}", await _data_problem(settings))
+    if settings.database_url:
+        yield Finding("Data in Postgres", await _storage_problem(settings))
+    else:
+        yield Finding(f"Data in {settings.copydesk_data_dir}", await _folder_problem(settings))
     for platform in chat_platforms(settings):
         for finding in await platform.check():
             yield finding
@@ -70,14 +73,23 @@ async def _findings(settings: Settings) -> AsyncIterator[Finding]:
         yield Finding("Embedded model", error.detail)
 
 
-async def _data_problem(settings: Settings) -> str:
+async def _storage_problem(settings: Settings) -> str:
     try:
-        make_writable(settings.copydesk_data_dir)
         with suppress(NoData):
             async with open_storage(settings, read_only=True) as storage:
                 await storage.verify()
     except StorageError as error:
         return str(error)
+    return ""
+
+
+async def _folder_problem(settings: Settings) -> str:
+    try:
+        make_writable(settings.copydesk_data_dir)
+    except StorageError as error:
+        return str(error)
+    if problem := await _storage_problem(settings):
+        return problem
     free = shutil.disk_usage(settings.copydesk_data_dir).free // 1_000_000
     if free < LEAST_FREE_MEGABYTES:
         return f"Only {free} MB are free. Make room, or set COPYDESK_RETENTION_DAYS."

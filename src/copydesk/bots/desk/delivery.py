@@ -11,12 +11,14 @@ from copydesk.bots.desk.events import Place
 from copydesk.bots.desk.pacing import Pacer
 from copydesk.bots.desk.platform import Button, File, Message, Platform, Receipt, Refused
 from copydesk.bots.desk.words import Words
+from copydesk.memory.leases import Superseded, under_lease
 from copydesk.memory.shelf import Shelf
 from copydesk.memory.threads import Owed, Sending
 
 log = logging.getLogger(__name__)
 
 MOST_MESSAGES = 10  # of an article; the rest is in its file
+SUCCESSOR_SECONDS = 60  # for the worker that took a thread over to get as far as a message
 _SETTLED = Owed(parts=[], buttons=[], ping="", only_for="", shows="", has_files=False)
 
 
@@ -75,7 +77,11 @@ class Delivery:
             receipt = await self.platform.find(self.place, key, message, entry["begun_at"])
         receipt = receipt or await self.platform.send(self.place, key, message)
         sent = entry | {"message_id": receipt.message_id or key, "sent_at": receipt.sent_at}
-        await self.ledger.put(key, sent)
+        try:
+            await self.ledger.put(key, sent)
+        except Superseded:
+            await self._withdraw_double(key, receipt)
+            raise
         return receipt
 
     async def seen_at(self, moment: float) -> str:
@@ -104,6 +110,17 @@ class Delivery:
             except Refused as refusal:  # harmless: a click is checked against its gate
                 log.info("An old card keeps its buttons: %s", refusal)
             await self.ledger.put(key, entry | {"buttons_for": "", "text": ""})
+
+    async def _withdraw_double(self, key: str, receipt: Receipt) -> None:
+        """Delete a post that was in flight at a takeover, unless the successor has adopted it."""
+        for _ in range(SUCCESSOR_SECONDS):
+            with under_lease(None):
+                entry = await self.ledger.get(key)
+            if entry is None or entry["message_id"]:  # a progress message's entry goes with it
+                if entry is None or entry["message_id"] != receipt.message_id:
+                    await self.platform.delete(self.place, receipt.message_id)
+                return
+            await asyncio.sleep(1)
 
     def _split(self, card: Card) -> list[str]:
         parts = self.platform.split(card.text) if card.text else []

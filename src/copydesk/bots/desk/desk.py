@@ -39,6 +39,8 @@ class Desk:
         """Finish the turns that the last run left unfinished, and watch for missed messages."""
         for thread_id in await self.services.storage.inbox.busy_threads():
             if thread_id.partition(":")[0] in self.services.platforms:
+                # An event that kills the process shows as the same line at every start.
+                log.warning("%s has unfinished work", thread_id)
                 await self._wake(thread_id)
         self._spawn(self._lookout.keep_watch())
 

@@ -11,6 +11,7 @@ from copydesk.bots.desk.commands.parsing import parse
 from copydesk.bots.desk.events import Event
 from copydesk.bots.desk.platform import PlatformError
 from copydesk.bots.desk.thread import Thread
+from copydesk.memory.leases import Superseded
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +49,7 @@ class _Watcher:
             await self.look()
 
     async def look(self) -> None:
-        with _surviving():
+        with _surviving(self._brake):
             for entry in await self._inbox.unhandled(self._thread.place.id):
                 if not entry.interrupt and entry.body not in self._noticed:
                     await self._notice(Event.model_validate_json(entry.body))
@@ -58,7 +59,7 @@ class _Watcher:
         thread = self._thread
         while True:
             event = await self._unacknowledged.get()
-            with _surviving():
+            with _surviving(self._brake):
                 if not await self._is_served(event):
                     continue
                 if _command(event) == "status" and thread.doing:
@@ -88,10 +89,12 @@ def _command(event: Event) -> str:
 
 
 @contextmanager
-def _surviving() -> Iterator[None]:
+def _surviving(brake: Brake) -> Iterator[None]:
     """Nothing is lost by a failure here: the event keeps its place, and has its turn later."""
     try:
         yield
+    except Superseded:
+        brake.pull()  # nothing that the step in hand makes could be kept
     except PlatformError as error:
         log.info("A waiting reply was not acknowledged: %s", error)
     except Exception:

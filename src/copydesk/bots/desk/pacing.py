@@ -11,6 +11,7 @@ SECONDS_BETWEEN_EDITS = 1.5
 
 class Pacer:
     def __init__(self) -> None:
+        self.sharers = 1  # processes that draw on the same rate limits
         self._posting: Counter[str] = Counter()
         self._free_at: dict[str, float] = {}
         self._waiting: dict[str, dict[str, None]] = {}  # threads in order, by workspace
@@ -34,7 +35,7 @@ class Pacer:
             or next(iter(queue)) != thread
         ):
             return False
-        self._free_at[workspace] = now + SECONDS_BETWEEN_EDITS
+        self._free_at[workspace] = now + SECONDS_BETWEEN_EDITS * self.sharers
         del queue[thread]
         return True
 

@@ -15,6 +15,7 @@ from copydesk.bots.desk.services import Services
 from copydesk.bots.desk.thread import Thread
 from copydesk.bots.desk.turn import take_turn
 from copydesk.memory.inbox import Entry, Inbox
+from copydesk.memory.leases import Superseded
 from copydesk.memory.outages import storage_outage
 
 log = logging.getLogger(__name__)
@@ -45,6 +46,8 @@ class Worker:
                 if await self._attempt(entries[0]):
                     pause = FIRST_PAUSE_SECONDS
                     continue
+            except Superseded:
+                raise
             except Unavailable as error:
                 log.warning("The turn will be repeated in %g s: %s", pause, error)
             except Exception as error:
@@ -62,7 +65,7 @@ class Worker:
             first = await self._after_missed_replies(first)
             with metrics.TURN_SECONDS.time():
                 await take_turn(first, self.services, self.receive, self.bell)
-        except Unavailable:
+        except (Unavailable, Superseded):
             raise
         except Refused as refusal:
             log.error("The platform refused, so this turn is given up: %s", refusal)

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 FIRST_PAUSE_SECONDS = 1.0
 LONGEST_PAUSE_SECONDS = 120.0  # stays under the 1,000 connections a day that reset a token
+ALREADY_ACKNOWLEDGED = 40060  # by another copy of the bot, since Discord tells them all
 CONTROLS = (discord.InteractionType.component, discord.InteractionType.modal_submit)
 
 
@@ -116,7 +117,8 @@ class Gateway:
             async with calling(self._client):
                 await interaction.response.defer()
         except PlatformError as error:
-            log.warning("Click %s was not acknowledged. %s", interaction.id, error)
+            if getattr(error.__cause__, "code", None) != ALREADY_ACKNOWLEDGED:
+                log.warning("Click %s was not acknowledged. %s", interaction.id, error)
 
     async def _translate(self, message: discord.Message) -> Event:
         async with calling(self._client):

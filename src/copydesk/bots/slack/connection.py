@@ -55,7 +55,7 @@ class Connection:
         if (sockets := frame.get("num_connections", 1)) > 1:
             log.warning(
                 "Slack shares this app's events among %d connections. "
-                "Stop any other process that uses this SLACK_APP_TOKEN.",
+                "Stop any other process that uses this SLACK_APP_TOKEN and not the same database.",
                 sockets,
             )
         self._listener.connected("slack")

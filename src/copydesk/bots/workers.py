@@ -1,0 +1,136 @@
+"""A `Scheduler` for copies of the bot that share a Postgres database."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from hashlib import sha256
+
+from copydesk.bots.desk.scheduling import Work
+from copydesk.bots.desk.services import Services
+from copydesk.memory.leases import Superseded
+from copydesk.memory.outages import storage_outage
+from copydesk.memory.postgres.jobs import Jobs
+
+log = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 2.0
+GLANCE_SECONDS = 0.1
+
+
+@dataclass(eq=False)
+class _Run:
+    thread_id: str
+    task: asyncio.Task[None] = field(init=False)
+    bell: asyncio.Event = field(default_factory=asyncio.Event)
+    is_working: bool = True  # and not just staying with a draft ahead
+
+
+class Shared:
+    """Any copy may take any thread of the platforms that it serves."""
+
+    def __init__(
+        self, work: Work, *, jobs: Jobs, services: Services, at_once: int, only_thread: str | None
+    ) -> None:
+        self._work, self._jobs, self._services = work, jobs, services
+        self._only_thread = only_thread
+        self._runs: set[_Run] = set()
+        self._is_closed = False
+        jobs.perform_with(self._perform)
+        queues = {self._queue(platform) for platform in services.platforms}
+        self._duties = [
+            asyncio.create_task(_repeat(duty))
+            for duty in (
+                lambda: jobs.work(queues, at_once),
+                lambda: jobs.listen(self._ring),
+                self._sweep,
+            )
+        ]
+
+    async def wake(self, thread_id: str) -> None:
+        await self._jobs.defer(thread_id, self._queue(thread_id))
+
+    @property
+    def is_idle(self) -> bool:
+        """As far as this process goes."""
+        return not any(run.is_working for run in self._runs)
+
+    async def settled(self, thread_id: str) -> None:
+        inbox = self._services.storage.inbox
+        while not self._is_closed and await inbox.unhandled(thread_id):  # noqa: ASYNC110
+            await asyncio.sleep(GLANCE_SECONDS)
+
+    async def close(self) -> None:
+        """The other copies take over at their next sweep."""
+        self._is_closed = True
+        tasks = [*(run.task for run in self._runs), *self._duties]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _queue(self, thread_id: str) -> str:
+        """The platform's name. A conversation in a terminal has a queue to itself."""
+        if self._only_thread:
+            return sha256(self._only_thread.encode()).hexdigest()[:16]
+        return thread_id.partition(":")[0]
+
+    def _serves(self, thread_id: str) -> bool:
+        is_on_platform = thread_id.partition(":")[0] in self._services.platforms
+        return is_on_platform and self._only_thread in (None, thread_id)
+
+    def _ring(self, thread_id: str) -> None:
+        for run in self._runs:
+            if run.thread_id == thread_id:
+                run.bell.set()
+
+    async def _perform(self, thread_id: str) -> None:
+        if self._is_closed:
+            return
+        run = _Run(thread_id)
+        run.task = asyncio.create_task(self._hold(run))
+        self._runs.add(run)
+        try:
+            await run.task
+        except Superseded:
+            log.warning("%s has gone to another worker, so its turn ends here", thread_id)
+        finally:
+            self._runs.remove(run)
+            if not any(other.thread_id == thread_id for other in self._runs):
+                self._services.ahead.cancel(thread_id)
+
+    async def _hold(self, run: _Run) -> None:
+        """Keep the thread while it is drafted ahead, so that an approval or a `stop` comes here."""
+        await self._work(run.thread_id, run.bell)
+        while self._services.ahead.is_drafting(run.thread_id):
+            run.is_working = False
+            with suppress(TimeoutError):
+                async with asyncio.timeout(GLANCE_SECONDS):
+                    await run.bell.wait()
+            if run.bell.is_set():
+                run.bell.clear()
+                run.is_working = True
+                await self._work(run.thread_id, run.bell)
+
+    async def _sweep(self) -> None:
+        """Find a worker for each thread that has events and no job, whatever became of the job."""
+        await self._jobs.free_abandoned()
+        busy = set(filter(self._serves, await self._services.storage.inbox.busy_threads()))
+        for thread_id in busy - await self._jobs.threads():
+            await self.wake(thread_id)
+        for thread_id in busy:
+            self._ring(thread_id)  # in case a ring was lost with its connection
+        self._services.pacer.sharers = max(1, await self._jobs.workers())
+
+
+async def _repeat(duty: Callable[[], Awaitable[None]]) -> None:
+    task = asyncio.current_task()
+    assert task
+    while not task.cancelling():  # a failure on the way out can take a cancellation's place
+        try:
+            await duty()
+        except Exception as error:
+            outage = storage_outage(error)
+            log.error("Sharing out the work waits: %s", outage or "a fault", exc_info=not outage)
+        if not task.cancelling():
+            await asyncio.sleep(SWEEP_SECONDS)

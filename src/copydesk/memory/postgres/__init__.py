@@ -1,0 +1,1 @@
+"""Storage in a PostgreSQL database, which any number of processes may share."""

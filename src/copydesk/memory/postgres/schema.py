@@ -1,0 +1,74 @@
+"""Creating and migrating the tables: Copydesk's, Procrastinate's and LangGraph's."""
+
+import asyncio
+from pathlib import Path
+
+from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
+from procrastinate.schema import SchemaManager
+
+from copydesk.memory import migrations
+from copydesk.memory.postgres.connections import Connection
+from copydesk.memory.postgres.store import Store
+from copydesk.memory.storage import NoData, StorageError
+
+_LOCK = int.from_bytes(b"copydesk")
+_COUNTER = "INTEGER PRIMARY KEY AUTOINCREMENT", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"
+
+
+async def migrate(connection: Connection) -> None:
+    """One process at a time does this. Its turn ends when the connection closes."""
+    # Waiting inside the server would deadlock with LangGraph's CREATE INDEX CONCURRENTLY.
+    while not await _value(connection, f"SELECT pg_try_advisory_lock({_LOCK})"):  # noqa: ASYNC110
+        await asyncio.sleep(0.1)
+    if await _value(connection, "SHOW server_encoding") != "UTF8":
+        raise StorageError("The Postgres database must be created with ENCODING 'UTF8'.")
+    found = await _stored_formats(connection)
+    await connection.execute(
+        "CREATE TABLE IF NOT EXISTS copydesk_formats (part TEXT PRIMARY KEY, format INT NOT NULL)"
+    )
+    await AsyncPostgresSaver(connection).setup()
+    await Store(connection).setup()
+    for part, scripts in _scripts().items():
+        done = found.get(part, 0)
+        for number, script in enumerate(scripts[done:], start=done + 1):
+            async with connection.transaction():
+                await connection.execute(script)
+                await connection.execute(
+                    "INSERT INTO copydesk_formats VALUES (%s, %s)"
+                    " ON CONFLICT (part) DO UPDATE SET format = excluded.format",
+                    (part, number),
+                )
+
+
+async def check_readable(connection: Connection) -> None:
+    if "Copydesk" not in await _stored_formats(connection):
+        raise NoData("There is no data in the database yet. Check COPYDESK_DATABASE_URL.")
+
+
+def _scripts() -> dict[str, list[str]]:
+    files = sorted(Path(SchemaManager.get_migrations_path()).glob("*.sql"))
+    return {
+        "Procrastinate": [file.read_text(encoding="utf-8") for file in files],
+        "Copydesk": [script.replace(*_COUNTER) for script in migrations.MIGRATIONS],
+    }
+
+
+async def _stored_formats(connection: Connection) -> dict[str, int]:
+    """How many of each part's scripts have run. Refuses data from a newer version."""
+    if not await _value(connection, "SELECT to_regclass('copydesk_formats')"):
+        return {}
+    rows = await connection.execute("SELECT part, format FROM copydesk_formats")
+    found = {row["part"]: row["format"] async for row in rows}
+    for part, scripts in _scripts().items():
+        if found.get(part, 0) > len(scripts):
+            raise StorageError(
+                f"The database has {part} format {found[part]}, and this Copydesk reads up to"
+                f" {len(scripts)}. Upgrade Copydesk; nothing was changed."
+            )
+    return found
+
+
+async def _value(connection: Connection, sql: str) -> object:
+    [row] = await (await connection.execute(sql)).fetchall()
+    [value] = row.values()
+    return value
