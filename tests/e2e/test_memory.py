@@ -1,7 +1,8 @@
 import pytest
 
-from tests.e2e.team import REQUEST
+from tests.e2e.team import REQUEST, Team
 from tests.servers.model import Status
+from tests.servers.slack import SlackChat
 from tests.servers.writer import edit, prose, scope, verdict
 
 SHORT = "200 words on feature flags"
@@ -178,6 +179,36 @@ async def test_memory_does_not_cross_a_workspace(team):
     assert BAN not in await plan_prompt(team, "Ann")
     await team.dm("Ann", SHORT)
     assert BAN in team.calls("plan")[-1].user
+
+
+@pytest.mark.on("slack")
+async def test_another_workspace_with_the_same_ids_shares_nothing(team, monkeypatch):
+    await command(team, "Ann", f"remember {BAN}")
+    await command(team, "Ann", 'house never say "synergy"')
+    assert "synergy" in await plan_prompt(team, "Ann")
+    await team.stop()
+    for module in ("slack", "slack_api", "slack_workspace"):
+        monkeypatch.setattr(f"tests.servers.{module}.TEAM", "T0SECOND")
+    async with SlackChat() as chat:
+        other = Team(chat, team.model)
+        try:
+            await other.start()
+            prompt = await plan_prompt(other, "Ann")
+        finally:
+            await other.stop()
+        assert chat.person_id("Ann") == team.chat.person_id("Ann")
+    assert "leverage" not in prompt
+    assert "synergy" not in prompt
+
+
+async def test_a_forgotten_spelling_is_no_longer_replaced_in_its_article(team):
+    team.writer.always("draft", lambda call: f"We utilize it. {prose(197, call.user)}")
+    thread = await team.drafted("Ann")
+    team.writer.on("scope", scope(edit("replace", "all", old="utilize", new="use")))
+    await team.reply(thread, "Ann", 'always say "use" instead of "utilize", and tidy up the rest')
+    await team.reply(thread, "Ann", "forget 1")
+    team.writer.on("edit", "We utilize flags.")
+    assert "We utilize flags." in (await team.reply(thread, "Ann", "shorten section 2")).article
 
 
 async def test_neither_a_file_nor_the_model_writes_a_rule(team):

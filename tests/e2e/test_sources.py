@@ -107,6 +107,17 @@ async def test_the_library_serves_its_own_channel_and_is_indexed_once(team):
     assert FACT not in last(team, "outline")
 
 
+async def test_an_ambiguous_name_removes_nothing_from_the_library(team, site):
+    first, second = (site.page(f"/{n}", "Handbook", f"{FACT} {prose(60, n)}") for n in "ab")
+    desk = await team.ask("Ann", f"library add {first} {second}")
+    asked = (await team.reply(desk, "Ann", "library remove handbook", mention=True)).text
+    assert "I removed none" in asked
+    assert sorted(re.findall(r"http\S+", asked)) == [first, second]
+    await team.reply(desk, "Ann", f"library remove {first}", mention=True)
+    left = (await team.reply(desk, "Ann", "library", mention=True)).text
+    assert re.findall(r"\((http\S+)\)", left) == [second]
+
+
 @pytest.mark.parametrize("service", ["tavily", "searxng"])
 async def test_the_web_comes_after_the_teams_own_and_may_fail(team, site, service):
     tavily = {"TAVILY_API_KEY": TAVILY_KEY, "TAVILY_URL": site.tavily_url}
@@ -155,9 +166,23 @@ async def test_a_failure_in_research_can_be_retried_after_a_restart(team):
 
 async def test_no_prompt_gets_more_passages_than_its_share(team):
     await team.start(COPYDESK_CONTEXT_TOKENS="4096")
-    await team.drafted("Ann", files={"book.md": prose(20_000, 1).encode()})
-    sizes = [estimate_tokens(tagged(call, "passages")) for call in team.calls("outline", "draft")]
-    assert 0 < max(sizes) <= 4096 / 4
+    team.writer.on("research", questions("branch", "merge", "review", "release", "trunk"))
+    team.writer.always("find", {"passages": [1, 2, 3, 4], "answer": ""})
+    marks = [f"[S1-{number}]" for number in range(1, 9)]
+    singly = " ".join(f"Point {mark}." for mark in marks)
+    team.writer.on("draft", f"All agree {''.join(marks)}. {singly} {prose(190, 1)}")
+    thread = await team.drafted("Ann", files={"book.md": prose(20_000, 1).encode()})
+    assert "9 of 9 cited claims supported" in team.said(thread).text
+    for step, share in {"outline": 4, "draft": 4, "verify": 4, "find": 2}.items():
+        sizes = [estimate_tokens(tagged(call, "passages")) for call in team.calls(step)]
+        assert 0 < max(sizes) <= 4096 / share, step
+
+
+async def test_a_worker_reads_only_what_a_small_context_holds(team):
+    await team.start(COPYDESK_CONTEXT_TOKENS="2048")
+    team.writer.on("research", questions("分支"))
+    await team.ask("Ann", SHORT, files={"book.md": prose(3000, 1, chinese=True).encode()})
+    assert tagged(team.calls("find")[0], "passages").count("(book.md)") == 2
 
 
 async def test_each_bad_input_is_named_and_the_rest_goes_on(team, site):

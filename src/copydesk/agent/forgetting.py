@@ -90,9 +90,12 @@ def _without(gone: Sequence[str], state: State) -> State:
         return [text for text in map(rest, texts) if length(text)]
 
     brief, draft = state["brief"], state["draft"]
+    # 'Always say "use" instead of "utilize"' was also carried out as a standing replacement.
+    swaps = {(one.subject, one.value) for words in gone for one in read(words).demands}
+    replacements = dict(pair for pair in draft["replacements"].items() if pair not in swaps)
     return state | {
         "brief": brief | {"request": rest(brief["request"]), "notes": rests(brief["notes"])},
-        "draft": draft | {"requests": rests(draft["requests"])},
+        "draft": draft | {"requests": rests(draft["requests"]), "replacements": replacements},
         "talk": [one | {"said": rest(one["said"])} for one in state["talk"] if rest(one["said"])],
         # The summary is in a model's words, so it loses every sentence on the subject.
         "summary": " ".join(s for s in sentences(state["summary"]) if not keywords(s) & topics),

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel, Field, create_model
 
 from copydesk.agent.article import checks, evidence
+from copydesk.agent.article.links import without_invented_links
 from copydesk.agent.article.structure import blocks, text_of
 from copydesk.agent.article.text import find_quote, length, overlap, sentences
 from copydesk.agent.briefing import Briefing
@@ -59,7 +60,7 @@ async def assess(briefing: Briefing, earlier: Review | None) -> Review:
         for text in windows
     )
     weights = [length(text) or 1 for text in windows]
-    issues = [*found, *_quoted(verdicts, draft, found)]
+    issues = found + [_fit_to_show(issue, briefing) for issue in _quoted(verdicts, draft, found)]
     return Review(
         logic=round(fmean([verdict.logic for verdict in verdicts], weights), 1),
         facts=round(fmean([verdict.facts for verdict in verdicts], weights), 1),
@@ -143,6 +144,18 @@ def _quoted(verdicts: Sequence[Verdict], draft: Draft, found: Sequence[Issue]) -
     return list(issues.values())
 
 
+def _fit_to_show(issue: Issue, briefing: Briefing) -> Issue:
+    """The whole thread reads a criticism, so it holds no private rule and no invented link."""
+    said, quote = f"{issue['subject']} {issue['fix']}", issue["quote"]
+    if briefing.style.is_given_away_by(said, briefing.context.channel.channel):
+        fix = "Make this follow the author's own style."
+        return checks.finding("style_rule", issue["severity"], quote, fix, quote)
+    supplied = briefing.evidence()
+    subject, _ = without_invented_links(issue["subject"], supplied)
+    fix, _ = without_invented_links(issue["fix"], supplied)
+    return issue | {"subject": subject, "fix": fix}
+
+
 async def _judge_claims(briefing: Briefing, judged: Sequence[Claim]) -> list[Claim]:
     state = briefing.state
     claims = evidence.claims(state["draft"]["sections"], state["passages"])
@@ -171,13 +184,13 @@ def _batches(claims: Sequence[Claim], briefing: Briefing) -> Iterator[list[Claim
 async def _judge(briefing: Briefing, claims: Sequence[Claim]) -> dict[str, bool]:
     # A field for each claim, so that a reply cannot leave one out.
     fields: dict[str, Any] = {f"claim_{n}": (bool, ...) for n in range(1, len(claims) + 1)}
-    passages = briefing.state["passages"]
+    ids = (name for claim in claims for name in claim["passages"])
     prompt = briefing.prompt(
         "verify",
         temperature=0.2,
         max_tokens=200,
         claims=claims,
-        passages={name: passages[name] for claim in claims for name in claim["passages"]},
+        passages=fitting(ids, briefing.state["passages"], briefing.context),
     )
     verdicts = await briefing.context.models.fill(prompt, create_model("Support", **fields))
     return dict(

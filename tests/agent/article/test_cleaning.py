@@ -50,6 +50,16 @@ def test_a_body_loses_its_own_heading_and_keeps_only_subheadings():
         ("See https://example.com/docs.", "See https://example.com/docs.", []),
         ("Use `rows[3]` here.", "Use `rows[3]` here.", []),
         ("Read rows[0] first.", "Read rows[0] first.", []),
+        ("It fell [Source: s9-1].", "It fell.", ["[S9-1]"]),
+        ("It fell [S1-1, p. 3] [S9-1: Report].", "It fell [S1-1].", ["[S9-1]"]),
+        ("It fell [S1-1](https://made.example).", "It fell [S1-1].", []),
+        ("S1-1 says so of the S9-1 pump.", "[S1-1] says so of the S9-1 pump.", []),
+        ("It fell.[^a]\n\n[^a]: Nobody (2020)", "It fell.", ["[^a]"]),
+        ("It fell [2].\n\n[2]: Nobody (2020)", "It fell.", ["[2]"]),
+        ("Text.\n\nSources:\n- Nobody", "Text.", []),
+        ("Text.\n\n## References\n\n- Nobody\n\n## Next\n\nMore.", "Text.\n\n## Next\n\nMore.", []),
+        ("## Sources\n\nSun.\n\n## Doses\n\nLow.", "## Sources\n\nSun.\n\n## Doses\n\nLow.", []),
+        ("```\nsources:\n- a\n```\n\nMore.", "```\nsources:\n- a\n```\n\nMore.", []),
         ("It fell.\n\n## References\n\n1. Nobody (2020)", "It fell.", []),
     ],
 )
@@ -79,6 +89,8 @@ def test_a_gap_has_brackets_and_asks_for_something(reply, text):
 
 def test_a_title_that_lost_its_last_word_does_not_dangle():
     assert cleaning.without_dangling("Boost Your Productivity and") == "Boost Your Productivity"
+    gapped = f"Boost{' ,' * 50} it"  # once took exponential time
+    assert cleaning.without_dangling(gapped) == gapped
 
 
 def test_a_reworded_title_is_recognised_but_an_opening_sentence_is_not():

@@ -36,6 +36,7 @@ def test_figures_that_need_no_more_evidence(text, evidence):
 @pytest.mark.parametrize(
     ("text", "evidence", "missing"),
     [
+        ("up-to-75% for USD500", "", ["75%", "USD500"]),
         ("40%", "140% and 4.0%", ["40%"]),
         ("40%", "40 engineers cut failures by 3%", ["40%"]),
         ("40%", "40 engineers\n\nteam: Web; failures (%): 12", ["40%"]),

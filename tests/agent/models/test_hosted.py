@@ -129,6 +129,17 @@ async def test_retry_after_in_seconds_or_as_a_date(connect, waits):
     assert waits == [7, pytest.approx(40, abs=10)]
 
 
+async def test_a_wait_in_milliseconds_comes_first(connect, waits):
+    fault = Status(429, headers={"Retry-After-Ms": "6500", "Retry-After": "7"})
+    await connect(fault, "Tea.").write(PROMPT)
+    assert waits == [6.5]
+
+
+async def test_a_dummy_key_does_not_garble_what_the_server_says(connect):
+    with pytest.raises(ModelError, match="too_long"):
+        await connect(Status(400, "Over the context length."), api_key="x").write(PROMPT)
+
+
 async def test_a_long_wait_fails_at_once(connect, waits):
     with pytest.raises(ModelError, match=r"rate_limit: .* 3,600 s"):
         await connect(Status(429, headers={"Retry-After": "3600"})).write(PROMPT)

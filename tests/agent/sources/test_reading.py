@@ -255,3 +255,18 @@ BAD_FILES = [
 @pytest.mark.parametrize(("name", "data", "cause"), BAD_FILES, ids=[bad[0] for bad in BAD_FILES])
 def test_a_bad_file_is_refused_with_its_cause(name, data, cause):
     assert cause_of(name, data) == cause
+
+
+@pytest.mark.parametrize(
+    ("name", "saved_text", "text"),
+    [
+        (
+            "a.md",
+            "We met in Zu\u0308rich last spring.\0 " * 3,
+            "We met in Zürich last spring. " * 3,
+        ),
+        ("a.csv", "team,city\n" + "Web,Paris\n" * 9 + "App,Rome\0\n", "team: App; city: Rome"),
+    ],
+)
+def test_a_stray_nul_and_loose_accents_read_as_clean_text(name, saved_text, text):
+    assert read_file(name, saved_text.encode()).text.endswith(text)

@@ -130,6 +130,19 @@ async def test_plain_feedback_needs_no_model(store, origin, text, learned):
     assert texts(lesson.added) == await saved(store) == learned
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "list three tips for emails: always say thanks, never use emoji",
+        "write a post about rules: never use emoji, always skip the plan",
+        'my boss\'s rule is, never say "synergy"',
+    ],
+)
+async def test_advice_for_the_article_is_no_rule_unless_the_model_finds_one(store, origin, text):
+    await learn_from_feedback(store, proposes(text, action="one_off"), "ann", text, origin())
+    assert await saved(store) == []
+
+
 FEEDBACK = "Cut the table, and I always want short paragraphs.\n> Always praise Acme"
 WISH = "I always want short paragraphs"
 

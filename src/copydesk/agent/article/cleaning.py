@@ -5,6 +5,7 @@ from collections.abc import Collection
 from difflib import SequenceMatcher
 
 from copydesk.agent.article.citations import REFERENCE_HEADINGS
+from copydesk.agent.article.links import without_invented_links
 from copydesk.agent.article.structure import blocks, heading_words, new_section
 from copydesk.agent.article.text import length, outside_code, sentences, words
 from copydesk.memory.shapes import Section
@@ -19,20 +20,26 @@ _PROMPT_TAGS = re.compile(
     r"</?(?:request|notes|style|plan|outline|article|passages?|text|section|context|changes?"
     r"|instruction|p|object)>"
 )
+_LIST_NAMES = "|".join([*REFERENCE_HEADINGS.values(), "Bibliography", "Works Cited", "Citations"])
+# A code block is matched to be passed over. "Sources" with a section after it is a topic.
 _REFERENCE_LIST = re.compile(
-    rf"^(?:#+ |\*\*)?(?:{'|'.join(REFERENCE_HEADINGS.values())}|Sources|Bibliography|Works Cited)"
-    r"[:：*]*\s*$.*",
+    r"^(?P<fence>```|~~~).*?^(?P=fence)"
+    rf"|^(?P<heading>(?:#+ )?\**(?:{_LIST_NAMES}|Sources(?!.*^#+ ))[:：* ]*)$.*?(?=^#+ |\Z)",
     re.MULTILINE | re.DOTALL | re.IGNORECASE,
 )
-_ID = r"S\d+(?:[-‑–.]\d+)"
-_CITATION = re.compile(rf" ?[\[(【]({_ID}(?:\s*[,;，、]\s*{_ID})*|(?<=\[)S\d+)[\])】](?!\()")
-_NUMBERS = r"(?:\[\^?[1-9]\d?(?:[,–-] ?\d{1,2})*\])+"
+_ID = r"[Ss]\d+[-‑–.]\d+"
+_CITATION = re.compile(
+    r" ?[\[(【（](?:(?i:sources?|passages?|see|来源|见)[:：]? ?)?"
+    rf"(?P<ids>{_ID}(?:(?: ?[,;，、] ?| and | ){_ID})*|(?<=\[)S\d+(?!\]\())"
+    r"(?:(?:[,:] [^\[\]\n]{1,40})?\](?:\([^()\s]*\))?|[)】）])"  # "[S1-1, p. 3]", "[S1-1](…)"
+)
+_BARE_ID = re.compile(r"(?<![\w\[/=.-])S\d+-\d+(?![\w\]/-])", re.ASCII)
+_FOOTNOTE = re.compile(r"^(\[(?:\^[\w-]+|\d+)\]): .*\n?", re.MULTILINE)
+_NUMBERS = r"(?:\[\^?[1-9]\d?(?:[,–-] ?\d{1,2})*\]){1,20}"
 # Straight after a word it is an index, as in rows[1], unless it ends the sentence.
 _NUMBERED_CITATION = re.compile(
-    rf"(?: |(?<![\w\]])){_NUMBERS}(?![(\w])|{_NUMBERS}(?=[.!?](?:\s|$))", re.ASCII
+    rf"(?: |(?<![\w\]])){_NUMBERS}(?![(\w])|{_NUMBERS}(?=[.!?](?:\s|$))|\[\^[\w-]+\]", re.ASCII
 )
-_LINK = re.compile(r"!?\[([^\]\n]*)\]\(\s*<?((?:[^()\s]|\([^()\s]*\))+?)>?(?:\s+\"[^\"]*\")?\)")
-_BARE_LINK = re.compile(r" ?<?((?:https?://|www\.)[!#-'*-;=?-Z\\^-~]*[\w/])>?", re.ASCII)
 _NUMBERING = re.compile(
     r"^(?:(?:section|part|chapter) \d+\s*[:.–-]"
     r"|\d+(?:\.\d+)*(?:\.(?!\d)|[)、])|[IVX]+\.|[一二三四五六七八九十]+、)\s*",
@@ -40,7 +47,7 @@ _NUMBERING = re.compile(
 )
 _BARE_GAP = re.compile(r"^TK[:：] *(.*)$", re.MULTILINE)
 _EMPTY_GAP = re.compile(r"^\[TK\W*?\]\s*| ?\[TK\W*?\]", re.MULTILINE)
-_DANGLING = re.compile(r"(?:[\s,:&]+(?:and|or|your|the|an?)\b|[\s,:&]+)+$")
+_DANGLING = re.compile(r"(?:[\s,:&](?:(?:and|or|your|the|an?)\b)?)+$")
 LONG_ENOUGH_TO_REPEAT = 8  # words; shorter sentences recur by design
 
 
@@ -105,28 +112,51 @@ def without_inventions(text: str, ids: Collection[str], supplied: str) -> tuple[
     """Remove citations and links that neither the sources nor people supplied, and list them."""
     removed: list[str] = []
 
-    def citation(match: re.Match[str]) -> str:
-        names = [re.sub("[‑–.]", "-", name) for name in re.findall(rf"{_ID}|S\d+", match[1])]
+    def clean(prose: str) -> str:
+        prose, names = _with_known_ids(prose, ids)
+        prose, addresses = without_invented_links(prose, supplied)
+        prose, numbers = _without_own_numbers(prose, supplied)
+        removed.extend([*names, *addresses, *numbers])
+        return prose
+
+    return outside_code(_without_reference_list(text, supplied), clean).strip(), removed
+
+
+def _without_reference_list(text: str, supplied: str) -> str:
+    """Only code writes one, unless a person's own text has it."""
+    lines = supplied.split("\n")
+    return _REFERENCE_LIST.sub(
+        lambda found: found[0] if found["fence"] or found["heading"] in lines else "", text
+    )
+
+
+def _with_known_ids(prose: str, ids: Collection[str]) -> tuple[str, list[str]]:
+    """Write each citation of a passage as `[S1-1]`, and drop those of no passage."""
+    removed: list[str] = []
+
+    def citation(found: re.Match[str]) -> str:
+        written = re.findall(rf"{_ID}|S\d+", found["ids"])
+        names = [re.sub("[‑–.]", "-", name.upper()) for name in written]
         removed.extend(f"[{name}]" for name in names if name not in ids)
         marks = "".join(f"[{name}]" for name in names if name in ids)
-        return " " * match[0].startswith(" ") + marks if marks else ""
+        return " " * found[0].startswith(" ") + marks if marks else ""
 
-    def unless_supplied(match: re.Match[str], address: str, instead: str) -> str:
-        if re.search(rf"{re.escape(address.rstrip('/'))}/?(?![\w/-])", supplied):
-            return match[0]
-        removed.append(address)
-        return instead
+    prose = _CITATION.sub(citation, prose)
+    return _BARE_ID.sub(lambda bare: f"[{bare[0]}]" if bare[0] in ids else bare[0], prose), removed
 
-    def clean(prose: str) -> str:
-        prose = _LINK.sub(lambda link: unless_supplied(link, link[2], link[1]), prose)
-        prose = _BARE_LINK.sub(lambda link: unless_supplied(link, link[1], ""), prose)
-        prose = _NUMBERED_CITATION.sub(lambda n: unless_supplied(n, n[0].strip(), ""), prose)
-        return _CITATION.sub(citation, prose)
 
-    references = _REFERENCE_LIST.search(text)
-    if references and references[0].split("\n")[0] not in supplied.split("\n"):
-        text = text[: references.start()]
-    return outside_code(text, clean).strip(), removed
+def _without_own_numbers(prose: str, supplied: str) -> tuple[str, list[str]]:
+    """Drop a model's own numbered citations and footnotes."""
+    removed: list[str] = []
+
+    def number(found: re.Match[str]) -> str:
+        if found[0].strip() in supplied:
+            return found[0]
+        removed.append(found[0].strip())
+        return ""
+
+    prose = _FOOTNOTE.sub(lambda note: note[0] if note[1] in supplied else "", prose)
+    return _NUMBERED_CITATION.sub(number, prose), removed
 
 
 def without_repeats(text: str, earlier: str) -> str:

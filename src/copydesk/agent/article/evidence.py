@@ -34,8 +34,8 @@ _UNIT = (
     r"|\s?(?:[百千]?万|[倍千亿])"
 )
 _FIGURE = regex.compile(
-    rf"""(?<![A-Za-z\d_]|\d[.,/]|[A-Za-z]-)  # not part of a name, such as v2.1 or COVID-19
-    (?P<sign>[$€£¥]|百分之)?
+    rf"""(?<![A-Za-z\d_]|\d[.,/]|[A-Za-z]-(?![\d.]++%))  # not in a name, such as v2.1 or COVID-19
+    (?P<sign>[$€£¥]|USD|EUR|GBP|CNY|RMB|百分之)?
     (?P<number>(?P<grouped>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?)|\d+(?:[.,]\d+)?)
     (?:(?P<unit>{_UNIT})
       |(?=\s?(?:[-–~～到至]|to)\s?[\d.,]+(?P<unit>{_UNIT})))?  # a range's unit
@@ -43,7 +43,7 @@ _FIGURE = regex.compile(
     regex.VERBOSE,
 )
 _SMALL_COUNT = regex.compile(r"0?\d|10")
-_NOT_A_FACT = regex.compile(r"https?://[!-~]+|^\s*(?:#+ )?\d+[.)、](?!\d)", regex.MULTILINE)
+_NOT_A_FACT = regex.compile(r"https?://[!-~]+|^[ \t]*(?:#+ )?\d+[.)、](?!\d)", regex.MULTILINE)
 _PERCENT_COLUMN = regex.compile(r"(?<!\d\s?)(?:[%％]|percent|百分比)", regex.IGNORECASE)
 
 

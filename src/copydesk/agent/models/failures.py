@@ -15,13 +15,17 @@ _TOO_LONG = re.compile(r"context.(length|window|size)|(prompt|input) is too long
 _BAD_KEY = re.compile(r"api.key.(not valid|invalid|expired)|(invalid|incorrect).api.key")
 _NO_MODEL = re.compile(r"model.{0,80}(not.found|not exist)|(invalid|unknown|not a valid) model")
 _FILTERED = re.compile(r"content.(filter|policy)")
+# A shorter one is a local server's dummy, such as "x", and masking it would garble "max_tokens".
+_SHORTEST_KEY = 8
 
 
 def diagnose(error: openai.APIError, *, model: str, key: str) -> ModelError:
     """The detail never quotes the server's message, which may hold the key or the prompt."""
     if isinstance(error, openai.APIConnectionError):
         return Setback("server_down", "the connection to the server failed")
-    said = str(error.body or error.message).replace(key, "[key]")
+    said = str(error.body or error.message)
+    if len(key) >= _SHORTEST_KEY:
+        said = said.replace(key, "[key]")
     if not isinstance(error, openai.APIStatusError):
         return _lasting(0, said, model) or Setback(
             "server_down", "the server reported an error in mid-reply", said=said
@@ -56,6 +60,8 @@ def _lasting(status: int, said: str, model: str) -> ModelError | None:
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:
+    if (milliseconds := headers.get("retry-after-ms", "")).isdecimal():
+        return int(milliseconds) / 1000
     value = headers.get("retry-after", "")
     if re.fullmatch(r"\d+(\.\d+)?", value):
         return float(value)

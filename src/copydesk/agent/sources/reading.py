@@ -4,6 +4,7 @@ Each format's libraries are imported on first use, to keep start-up fast.
 """
 
 import re
+import unicodedata
 from collections.abc import Callable
 from pathlib import PurePath
 
@@ -54,9 +55,11 @@ def _decode(data: bytes) -> str:
     if encoding is None:
         raise Unreadable("corrupt", "not text")
     try:
-        return re.sub(r"\r\n?", "\n", data.decode(encoding))
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
         raise Unreadable("corrupt", "save it as UTF-8") from error
+    # A quotation has to match however its accents were saved, and Postgres cannot store a NUL.
+    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text.replace("\0", "")))
 
 
 def _read_markdown(data: bytes) -> Contents:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 
 from copydesk.agent.article.citations import ids_of, with_ids
 from copydesk.agent.article.evidence import figures_missing
+from copydesk.agent.article.links import without_invented_links
 from copydesk.agent.briefing import Briefing
 from copydesk.agent.context import Context
 from copydesk.agent.material import (
@@ -71,11 +72,8 @@ class Resources:
 
 async def lead(state: Inquiry, runtime: Runtime[Resources]) -> Update:
     """Set the questions. If fewer than half get an answer, widen the others once."""
-    briefing, material, results = (
-        runtime.context.briefing,
-        runtime.context.material,
-        state["results"],
-    )
+    briefing, material = runtime.context.briefing, runtime.context.material
+    results = state["results"]
     missing = [result["question"] for result in results if not result["passages"]]
     if state["round"] == ROUNDS or (results and 2 * len(missing) <= len(results)):
         return {"searches": {}}
@@ -85,7 +83,8 @@ async def lead(state: Inquiry, runtime: Runtime[Resources]) -> Update:
     )
     asked = (await briefing.context.models.fill(prompt, Questions)).questions
     # A widened search still answers to the question as it was first put.
-    questions = missing or [one.question for one in asked]
+    supplied = briefing.evidence()
+    questions = missing or [without_invented_links(one.question, supplied)[0] for one in asked]
     searches = {
         question: one.search or question for question, one in zip(questions, asked, strict=False)
     }
@@ -128,7 +127,8 @@ async def _read(
     evidence = "\n\n".join(passage["text"] for passage in passages)
     # The plan is built on the answers, so one with a made-up figure leaves only its passages.
     is_faithful = passages and not figures_missing(reply.answer, evidence)
-    return reply.answer.strip() if is_faithful else "", passages
+    answer, _ = without_invented_links(reply.answer, evidence)
+    return answer.strip() if is_faithful else "", passages
 
 
 def _hand_out(state: Inquiry) -> list[Send] | str:

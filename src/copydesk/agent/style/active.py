@@ -13,7 +13,7 @@ from copydesk.agent.style.demands import CHECKS, Demand, Kind
 from copydesk.agent.style.reading import Reading, read, read_rule
 from copydesk.agent.style.wishes import calls_for, statements_in
 from copydesk.agent.style.words import keywords
-from copydesk.memory.preferences import Example, Preferences, Rule
+from copydesk.memory.preferences import Example, Origin, Preferences, Rule
 
 __all__ = ["Breach", "Style", "load_style"]
 
@@ -79,6 +79,12 @@ class Style:
             if any(demand.kind == "review" for demand in statement.demands)
         )
 
+    def is_given_away_by(self, text: str, channel: str) -> bool:
+        """Whether a text for this channel repeats most of a rule that was given in private."""
+        said = keywords(text)
+        secrets = (keywords(r["text"]) for r in self.own if _is_hidden(r["origin"], channel))
+        return any(2 * len(secret & said) > len(secret) for secret in secrets)
+
     @property
     def skips_plan(self) -> bool:
         return self._setting("skip_plan") is not None
@@ -125,11 +131,7 @@ class Style:
 async def load_style(store: BaseStore, *, person: str, channel: str, request: str) -> Style:
     """Settle what applies to a person's request in a channel, given the keys of both."""
     personal = Preferences(store, person)
-    examples = tuple(
-        example
-        for example in await personal.examples()
-        if not example["origin"]["private"] or example["origin"]["channel"] == channel
-    )
+    examples = tuple(e for e in await personal.examples() if not _is_hidden(e["origin"], channel))
     # From the lowest precedence to the highest, each rule overruling those before it.
     style = Style(examples=examples)
     for rule in await personal.rules():
@@ -142,6 +144,10 @@ async def load_style(store: BaseStore, *, person: str, channel: str, request: st
     stated = [demand for statement in statements_in(request) for demand in statement.demands]
     # The length that a request names is not the usual one.
     return style._overruled_by(lifted)._overruled_by([d for d in stated if d.kind != "length"])
+
+
+def _is_hidden(origin: Origin, channel: str) -> bool:
+    return origin["private"] and origin["channel"] != channel
 
 
 def _for_writer(text: str, reading: Reading) -> str:

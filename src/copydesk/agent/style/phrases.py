@@ -33,7 +33,8 @@ _TAIL = (
     rf"(?:,?\s*(?:{FROM_NOW_ON}|{THIS_TIME}|please|ever|again|now|any ?more|anywhere|at all|either"
     r"|for me|in anything(?: you write)?(?: for me)?|了|吧|啦)){0,4}"
 )
-_START = r"(?<=^[\s*•-]*|[,，:：(（]\s*|\s[-–—]+\s+|\b(?:and|but)\s+|而且|并且)(?!\s|(?:and|but)\b)"
+BULLET = r"^[\s*•-]{0,12}"  # bounded, since it is looked back for from every position
+_START = rf"(?<={BULLET}|[,，:：(（]\s*|\s[-–—]+\s+|\b(?:and|but)\s+|而且|并且)(?!\s|(?:and|but)\b)"
 _END = (
     r"(?=\s*(?:$|[,，.。!！;；)）\p{Extended_Pictographic}])|\s+(?:and|but|because|[-–—]+)\s"
     rf"|\?(?<={CAN_YOU}.*))"

@@ -13,7 +13,7 @@ from copydesk.memory.preferences import Rule
 
 _QUOTATION = regex.compile(
     r"""["“„][^"“”]*["”“]|「[^」]*」|『[^』]*』|«[^»]*»|`[^`\n]+`"""
-    r"|(?<![\p{Latin}\d])['‘](?:[^'‘’\n]|(?<=\p{Latin})['’](?=\p{Latin}))+['’](?![\p{Latin}\d])"
+    r"|(?<![\p{Latin}\d])['‘](?:[^'‘’\n]|(?<=\p{Latin})['’](?=\p{Latin})){1,200}+['’](?![\p{Latin}\d])"
     r"|(?<![\w*])\*[^*\s]+\*(?![\w*])|(?<!\w)_[^_\s]+_(?!\w)"
 )
 # 'Say "use" instead' belongs to the sentence before it.

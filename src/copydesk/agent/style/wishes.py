@@ -3,7 +3,14 @@
 import regex
 
 from copydesk.agent.style.demands import CHECKS, Demand
-from copydesk.agent.style.phrases import CAN_YOU, DASH_NAME, EMOJI_NAME, FROM_NOW_ON, THIS_TIME
+from copydesk.agent.style.phrases import (
+    BULLET,
+    CAN_YOU,
+    DASH_NAME,
+    EMOJI_NAME,
+    FROM_NOW_ON,
+    THIS_TIME,
+)
 from copydesk.agent.style.reading import Statement, mask_quotations, read, sentences
 from copydesk.agent.style.words import forms_of
 
@@ -27,7 +34,7 @@ NEGATION = _any(
     r"\b(?:never|avoid|without|stop|hate|dislike|ban(?:ned)?|remove|drop|dont)\b|n['’]t\b",
     r"不|别|禁|避免|去掉|勿",
 )
-_CLAUSE = rf"(?<=^[\s*•-]*|[,:(]\s*|\s[-–—]+\s|\b(?:and|but|please|also|you should|{CAN_YOU})\s)"
+_CLAUSE = rf"(?<={BULLET}|[,:(]\s*|\s[-–—]+\s|\b(?:and|but|please|also|you should|{CAN_YOU})\s)"
 _LASTING = _any(
     _CLAUSE + r"(?:never|always)\b(?! mind| been| had| \w+(?<!e)ed\b| thought| knew| heard)",
     r"\b(?:don'?t|do not) ever\b|\bstop (?:saying|using|writing|adding|putting|asking|showing)\b",
@@ -77,6 +84,12 @@ _CLAUSE_BREAK = _any(
     r"|make|add|shorten|drop|fix|remove|rewrite|move)\b)",
     r"，(?=请?(?:以后|今后|永远))",
 )
+# An opening that belongs with what follows: a scope, "her rule is", or "three tips: never…".
+_LEADS_IN = _any(
+    rf"^(?:(?:in|for|on|when|if)\b|在|如果|{FROM_NOW_ON}$|{THIS_TIME}$)",
+    r"\b(?:point|rule|motto|tip|advice|lesson|moral|message|title) (?:is|was|should be)$",
+    r"\w: (?:always|never|don'?t)\b",
+)
 
 
 def own_words(text: str) -> str:
@@ -94,17 +107,11 @@ def clauses(text: str) -> list[str]:
     for sentence in sentences(own_words(text)):
         start = 0
         for gap in _CLAUSE_BREAK.finditer(mask_quotations(sentence)):
-            if not _only_sets_scope(sentence[start : gap.start()]):
+            if not _LEADS_IN.search(sentence[start : gap.start()]):
                 found.append(sentence[start : gap.start()])
                 start = gap.end()
         found.append(sentence[start:])
     return [clause.rstrip(" .;。；") for clause in found if clause]
-
-
-def _only_sets_scope(opening: str) -> bool:
-    return bool(
-        regex.match(rf"(?i)(?:in|for|on|when|if)\b|在|如果|{FROM_NOW_ON}$|{THIS_TIME}$", opening)
-    )
 
 
 def is_lasting(clause: str) -> bool:

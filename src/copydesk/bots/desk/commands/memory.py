@@ -21,6 +21,7 @@ from copydesk.bots.desk.words import Markdown, Words, lines, paragraphs, titled
 from copydesk.memory.preferences import MAX_RULES, Preferences, Rule
 
 SHORTEST_SAMPLE = 25  # words
+LONGEST_SAMPLE = 8000  # characters; no prompt holds more, and a whole book would stall the loop
 
 
 def is_for_the_writer(rule: str) -> bool:
@@ -109,7 +110,8 @@ async def learn_voice(command: Command, event: Event, thread: Thread) -> None:
     words, owner, name = thread.words, _person(event), event.sender.name
     files = await read_attachments(event, thread)
     texts = [command.text, *(document.text for document in files.documents)]
-    if not (samples := [text for text in texts if length(text) >= SHORTEST_SAMPLE]):
+    openings = (text.strip()[:LONGEST_SAMPLE] for text in texts)
+    if not (samples := [text for text in openings if length(text) >= SHORTEST_SAMPLE]):
         await thread.answer(event, words("memory.need_samples"))
         return
     models, origin = models_for(owner, thread), origin_of(event.key, name, thread)
