@@ -42,6 +42,17 @@ async def test_three_people_interleave(team):
     assert "v4 approved by Cy" in (await team.click(thread, "Cy", "Approve")).text
 
 
+async def test_a_request_that_the_model_overlooks_is_asked_about_and_not_credited(team):
+    thread = await brought(team)
+    team.writer.on("scope", scope())
+    async with busy(team, thread, "Ann", "punchier title") as answer:
+        await team.send(thread, "Bob", "mention the outage")
+        await team.send(thread, "Cy", "replace lunch with noon")
+    assert "Bob: Which part do you mean?" in answer.text
+    assert "Bob: “mention the outage”" not in answer.text
+    assert differing(ENGLISH, answer.article) == [0, 3]
+
+
 async def in_conflict(team):
     thread = await brought(team)
     async with busy(team, thread, "Ann", "punchier title") as answer:

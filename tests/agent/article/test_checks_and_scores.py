@@ -68,7 +68,7 @@ def test_stock_phrases_outside_code():
 
 
 def review(logic, facts, style, *severities):
-    issues = [{"severity": severity} for severity in severities]
+    issues = [{"found_by": "reviewer", "severity": severity} for severity in severities]
     return {"logic": logic, "facts": facts, "style": style, "issues": issues}
 
 
@@ -77,6 +77,18 @@ def test_passing_takes_the_score_and_no_serious_issue():
     assert scores.passes(review(7, 8, 9, "medium"), 8)
     assert not scores.passes(review(7, 8, 8), 8)
     assert not scores.passes(review(10, 10, 10, "high"), 8)
+
+
+@pytest.mark.parametrize("size", [{"length": 100}, {"limit": 700}], ids=["length", "limit"])
+def test_coming_closer_to_the_size_is_a_gain_even_if_it_is_still_missed(size):
+    def merit(words, score):
+        draft = empty_draft("English", size.get("length", 0))
+        draft["sections"] = parse(f"# Title\n\n{prose(words, 'seed')}\n")
+        issues = check(draft, planned={}, character_limit=size.get("limit", 0))
+        assert [issue["severity"] for issue in issues] == ["high"]
+        return scores.merit(review(score, score, score) | {"issues": issues})
+
+    assert merit(1000, 8) < merit(200, 7) < merit(200, 8)
 
 
 def test_rounds_are_ordered_by_score_serious_issues_and_then_all_issues():

@@ -59,6 +59,10 @@ def test_plain_requests_are_read_alike_in_both_languages(english, chinese, expec
     [
         ("replace git with Mercurial", ENGLISH, "replace all git Mercurial"),
         ("把分支换成主干", CHINESE, "replace all 分支 主干"),
+        ("replace git with Hg. Also shorten section 2", ENGLISH, "replace all git Hg; rewrite 2"),
+        ("New title: Why Merge?", ENGLISH, "replace title Why Merge?"),
+        ("new title: Yes Please.", ENGLISH, "replace title Yes Please"),
+        ("第 2 节短一点", CHINESE, "rewrite 2"),
         ("add a section on feature flags after 3", ENGLISH, "add_section 3 Feature flags"),
         ("before section 2, add a section about iOS", ENGLISH, "add_section 1 iOS"),
         ("add a section on costs and risks", ENGLISH, "add_section 3 Costs and risks"),
@@ -93,6 +97,37 @@ def test_requests_that_carry_words(text, article, expected):
 )
 def test_anything_else_is_left_to_a_model(text):
     assert not is_plain_order(text, ENGLISH)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            "replace jargon with plain English",
+            "replace bullets with prose",
+            "replace it with ours",
+        ),
+        *("replace git with nothing", "replace git with Hg if you can", "replace git with U.S."),
+        *("New title: something punchier", "New title: Merge Now. Also drop section 2"),
+        *("much better overall", "section 2 much clearer", "section 2 later", "make it newsletter"),
+        *("add a section on costs. Keep it short", "add a section on costs in place of section 2"),
+        *('add a section on " "', 'delete "H2"'),
+    ],
+)
+def test_a_description_a_condition_or_praise_is_not_taken_literally(text):
+    assert read(text, article_of("We use git, jargon and bullets for it.", "Two.")) == ""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("把语气改成正式", "把列表改成表格", "把分支改成主干好吗", "把分支改成主干怎么样"),
+        *("第2节太精彩了", "第二节再说", "文章更新一下", "全文再发一遍", "标题更好一些"),
+        *("新标题：更有力一点", "加一节写得短一点", "翻译成英文并缩短"),
+    ],
+)
+def test_nor_is_it_in_chinese(text):
+    assert read(text, article_of("分支的语气和列表都很重要。", "这是第二节。")) == ""
 
 
 def test_numbers_are_those_of_the_version_that_the_sender_saw():

@@ -6,7 +6,7 @@ import regex
 
 from copydesk.agent.article.citations import without_marks
 from copydesk.agent.article.languages import unit_of
-from copydesk.agent.article.lengths import miss
+from copydesk.agent.article.lengths import miss, number
 from copydesk.agent.article.structure import Block, blocks, body_of, heading_of
 from copydesk.agent.article.text import length, sentences, shingles, shortened, without_code
 from copydesk.memory.shapes import Article, Check, Draft, Issue, Severity
@@ -16,7 +16,7 @@ REPEATED_SHARE = 0.7  # of a sentence's phrases
 PHRASE = 5  # words
 LONGEST_SIGN_OFF = 12  # words; a line up to this long needs no full stop
 _MARKED_LINE = regex.compile(r"\s*(?:[-*+|>#]|\d+[.)])")
-_OPEN_ENDING = regex.compile(r"(?<![#/]\S*)[\p{L},，、]$")  # a hashtag or a link may end a text
+_OPEN_ENDING = regex.compile(r"[\p{L},，、]$(?<![#/]\S*)")  # a hashtag or a link may end a text
 _STOCK_PHRASE = regex.compile(
     r"in today['’]s (?:fast-paced|digital|ever-changing|modern) \w+|ever-evolving"
     r"|delv(?:e|es|ing) into"
@@ -55,6 +55,14 @@ def _size(draft: Draft, limit: int) -> Iterator[Issue]:
         verb = "Cut" if written > asked else "Add substance worth"
         fix = f"{verb} about {abs(written - asked)} {unit_of(draft['language'])}."
         yield finding("length", severity, f"{written:,} / {asked:,}", fix)
+
+
+def size_miss(issue: Issue) -> float:
+    """By what factor an issue says that the length or limit is missed. 1 for any other issue."""
+    if issue["found_by"] not in ("length", "limit"):
+        return 1
+    written, wanted = map(number, issue["subject"].split("/"))
+    return miss(written, wanted)
 
 
 def _sections(article: Article, planned: Mapping[str, str]) -> Iterator[Issue]:

@@ -85,8 +85,13 @@ def _supplied(edit: Edit, where: Sequence[Block], texts: dict[str, str]) -> dict
         case "replace":
             marks = "" if new.startswith("#") else where[0].marks
             return dict.fromkeys(texts, "") | {where[0].label: marks + new}
+        case "remove" if old:
+            prose = {one.label: cut(texts[one.label], old) for one in where if one.kind != "code"}
+            if texts | prose != texts:  # code loses the words only if no prose has them
+                return prose
+            return {label: cut(text, old) for label, text in texts.items()}
         case "remove":
-            return {label: cut(text, old) if old else "" for label, text in texts.items()}
+            return dict.fromkeys(texts, "")
         case "insert":
             for label, text in texts.items():
                 if (longer := insert_after(text, old, new)) != text:

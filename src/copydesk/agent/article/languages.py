@@ -27,20 +27,20 @@ LANGUAGES = {
 }
 _ENGLISH = regex.compile(r"\b(the|and|about|write|words?|with|why|how|this|that)\b", regex.I)
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
-_NOT_OWN_WORDS = regex.compile(r"https?://[!-~]+|“[^”\n]*”")
+_NOT_OWN_WORDS = regex.compile(r"https?://[!-~]+|“[^“”\n]*”")
 KANA_IN_JAPANESE = 0.1  # at least; Chinese borrows the odd の
 
 # Ways to order a language, as against writing about one: "how to say no in French".
 _PIECE = "article|essay|post|piece|news|story|report|letter|speech|draft|text|version"
 _ORDER = (
-    rf"^|[,.;:!(\n]|\btranslate\b[^.\n]*|\b(?:it|this|everything|thing|words|{_PIECE}|please|but"
-    "|(?:re)?write|written|switch|change|reply|answer|introduce|explain|describe)"
+    rf"^|[,.;:!(\n]|\btranslate\b[^.\n]{{0,200}}|\b(?:it|this|everything|thing|words|{_PIECE}"
+    "|please|but|(?:re)?write|written|switch|change|reply|answer|introduce|explain|describe)"
 )
 _ENDS_THE_NAME = (
     r"\s*(?:$|[,.;:!?)\n]|(?:please|instead|throughout|about|on|for|the|an?|why|how)\b)"
 )
 _ASKING = (
-    rf"(?:{_ORDER})\s*\b(?:in|into|to) <name>(?={_ENDS_THE_NAME})",
+    rf"(?:{_ORDER})[ \t]*\b(?:in|into|to) <name>(?={_ENDS_THE_NAME})",
     rf"\b(?:words?|write an?) <name>(?:-language)? (?:{_PIECE})\b",
     rf"\b(?:make it|language:) <name>(?={_ENDS_THE_NAME})",
     r"(?:^|[\W请要改]|全文)[用以]<han>(?=来?(?:[撰重改]?写|回答|输出|介绍|吧|\W|$))",

@@ -12,31 +12,47 @@ SPOKEN_CHARACTERS_A_MINUTE = 250
 
 # The characters that a post may have, where the request names its destination.
 _DESTINATIONS = {
-    r"\ba tweet\b|\b(?:post|one) (?:for|on) (?:X|twitter)\b|\b(?:X|twitter) post\b|推特": 280,
+    r"\ba tweet\b|\b(?:post|one) (?:for|on) (?:X|twitter)\b|\b(?:X|twitter) post\b": 280,
+    r"[条个]推特|发[到在]?推特": 280,
     r"\bbluesky post\b|\bpost (?:for|on) bluesky\b": 300,
     r"\bmastodon post\b|\bpost (?:for|on) mastodon\b": 500,
     r"\binstagram (?:post|caption)\b": 2200,
     r"\blinkedin post\b|\bpost (?:for|on) linkedin\b": 3000,
 }
+_AS_A_SUBJECT = r"\b(?:about|on|of|why|how|from) (?:(?:an?|the|this|my|our) )?"
 _COUNTS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "ten": 10, "thirty": 30}
+_AFTER_A_NAME = r"(?-i:\w \p{Lu}\w{0,20}) \d{1,3}"  # "on Windows 11 800 words" has two numbers
 _NUMBER = (
-    r"\d{1,3}(?:[,. ，]\d{3}){1,2}(?!\d)|\d{1,9}(?:\.\d{1,2})?\s?[k千万]?"
-    r"|[一二两三四五六七八九十百千万]{1,9}"
+    rf"\d{{1,3}}(?:(?:[,.，]|(?<!{_AFTER_A_NAME}) )\d{{3}}){{1,2}}(?!\d)"
+    r"|\d{1,9}(?:\.\d{1,2})?\s?[k千万]?|[一二两三四五六七八九十百千万]{1,9}"
 )
 _LENGTH = regex.compile(
     rf"(?<!\d[.,]?)(?:({_NUMBER})\s*(?:-|–|—|~|～|to|and|至|到)\s*)?({_NUMBER})\+?[\s-]*"
-    r"(?:words?\b|wörter|mots\b|palabras|[多余]?个?(?:汉?字(?![节段母符])|单?词|文字))",
+    r"(?:words?\b|wörter|mots\b|palabras|[多余]?个?(?:汉?字(?![节段母符体典幕])|单?词|文字))",
     regex.IGNORECASE,
 )
-_TIME = regex.compile(
+# "This 3,000-word report" is some other text, and "add 200 words" is only a difference.
+_BEFORE_ANOTHER_LENGTH = regex.compile(
+    r"(?:\b(?:(?<!(?:make|keep|want) )this|attached|add|cut|trim|remove|lose|by|another|extra) "
+    r"(?:about |around )?|(?:这[篇份]|增加|再加|删掉|删去|减少) ?)\Z",
+    regex.IGNORECASE | regex.REVERSE,
+)
+_AFTER_A_DIFFERENCE = regex.compile(r" (?:longer|shorter|fewer|more(?! or))\W*(?:$|than)", regex.I)
+_SPOKEN = r"\b(?:script|speech|talk|video|podcast|toast)\b|脚本|演讲|口播|视频"
+_TIME = (
     rf"(?<!\d[.,]?)(?P<count>{_NUMBER}|\b(?:{'|'.join(_COUNTS)}))[\s-]*"
-    r"(?:(?P<minutes>minute|mins?\b|分钟)|second|秒)",
+    r"(?:(?P<minutes>min(?:ute)?s?\b|分钟)|seconds?|秒)"
+)
+# The time must be that of the speaking: "a talk on how we saved 10 minutes" names none.
+_SPEAKING_TIME = regex.compile(
+    rf"{_TIME}(?:[\s-]+(?:(?!about |on )[\w'-]+ ){{0,2}}|\p{{Han}}{{0,12}})(?:{_SPOKEN})"
+    rf"|(?:{_SPOKEN})(?: of| for|.{{0,200}}(?:[,.;(，。（]|lasting|时长))?\s?"
+    rf"(?:about |around |under |大?约 ?)?{_TIME}",
     regex.IGNORECASE,
 )
-_SPOKEN = regex.compile(
-    r"\b(?:script|speech|talk|video|podcast|toast)\b|脚本|演讲|口播|视频", regex.IGNORECASE
+_CHARACTERS = regex.compile(
+    r"(?<!\d,?|\bwith )(\d[\d,]{0,8})[\s-]*(?:(?:characters?|chars)\b|个?字符)", regex.IGNORECASE
 )
-_CHARACTERS = regex.compile(r"(\d[\d,]{0,8})[\s-]*(?:(?:characters?|chars)\b|个?字符)", regex.I)
 _SCALES = {"k": 1000, "十": 10, "百": 100, "千": 1000, "万": 10_000}
 _DIGITS = {digit: value for value, digit in enumerate("一二三四五六七八九", 1)} | {"两": 2}
 
@@ -44,6 +60,12 @@ _DIGITS = {digit: value for value, digit in enumerate("一二三四五六七八�
 def number(text: str) -> int:
     """Read 1,200, 1.5k, 2千 or 一千五百."""
     return round(_value(text))
+
+
+def first_number(text: str) -> int:
+    """The first that is large enough to be a length, else 0."""
+    numbers = map(number, regex.findall(_NUMBER, text, regex.IGNORECASE))
+    return next((one for one in numbers if one >= SHORTEST), 0)
 
 
 def _value(text: str) -> float:
@@ -74,8 +96,16 @@ def _chinese_value(text: str) -> int:
 
 def stated_length(text: str) -> int:
     """The longest length that a text names, else 0. Shorter ones are those of its parts."""
-    lengths = (_middle(number(low or high), number(high)) for low, high in _LENGTH.findall(text))
+    named = (found.groups() for found in _LENGTH.finditer(text) if _is_wanted(found))
+    lengths = (_middle(number(low or high), number(high)) for low, high in named)
     return max((length for length in lengths if length >= SHORTEST), default=0)
+
+
+def _is_wanted(length: regex.Match[str]) -> bool:
+    text, (start, end) = length.string, length.span()
+    return not (
+        _BEFORE_ANOTHER_LENGTH.match(text, 0, start) or _AFTER_A_DIFFERENCE.match(text, end)
+    )
 
 
 def _middle(low: int, high: int) -> int:
@@ -85,8 +115,8 @@ def _middle(low: int, high: int) -> int:
 
 def spoken_length(text: str, *, in_characters: bool) -> int:
     """How much fits into the minutes of a script or speech, else 0."""
-    time = _TIME.search(text)
-    if not time or not _SPOKEN.search(text):
+    time = _SPEAKING_TIME.search(text)
+    if not time:
         return 0
     minutes = _value(time["count"]) / (1 if time["minutes"] else 60)
     return round(minutes * (SPOKEN_CHARACTERS_A_MINUTE if in_characters else SPOKEN_WORDS_A_MINUTE))
@@ -97,8 +127,10 @@ def character_limit(text: str) -> int:
     stated = _CHARACTERS.search(text)
     if stated and (limit := number(stated[1])) >= 2 * SHORTEST:
         return limit
-    limits = (n for name, n in _DESTINATIONS.items() if regex.search(name, text, regex.IGNORECASE))
-    return next(limits, 0)
+    for destination, limit in _DESTINATIONS.items():
+        if regex.search(f"(?<!{_AS_A_SUBJECT})(?:{destination})", text, regex.IGNORECASE):
+            return limit
+    return 0
 
 
 def share_out(total: int, weights: Sequence[int]) -> list[int]:

@@ -30,13 +30,35 @@ _PLACE = rf"(?P<place>{_SECTION}|(?:the )?(?:title|headline)|标题)"
 _OLD, _NEW = _quoted("old"), _quoted("new")
 _LENGTH = r"(?:about |around |大?约)?\S+? ?(?:words|字)(?:左右|以内)?"
 _A_BIT = r"(?:(?:a (?:bit|little|lot)|much|way|far) )?"
-_COMPARATIVE = r"(?:(?:more|less) [\w-]+|\w+er)"
+_COMPARATIVE = (
+    r"(?:(?:more|less) [\w-]+|(?!earl)\w+ier"
+    r"|(?:short|long|tight|clear|simpl|plain|sharp|strong|warm|light|soft|bold|crisp|bett)er)"
+)
+# 更 and 再 also begin verbs, as in 更新 and 再发一遍, so a comparative needs its 一点.
+_CHINESE_COMPARATIVE = r"(?:[再更](?![好新改换说看发])\w{1,5}|[短长])一?[点些]"
+_CHINESE_FAULT = r"太(?:长|短|啰嗦|罗嗦|空泛?|平淡?|生硬|正式|随意|口语化?|复杂|简单|抽象)了?"
+# One of these ends a name, and begins a condition or another request.
+_JOINT = (
+    r"\b(?:but|if|unless|except|when|where|because|then|also|instead|only|so|as|in|to|at"
+    r"|after|before|between)\b|[但吗呢]|如果|除了|然后|并且|怎么样|好不好|行不行"
+)
+# These speak about writing: "replace jargon with plain English" supplies no words.
+_ABOUT_WRITING = (
+    r"\b(?:an?|the|this|that|it|them|all|every|(?:some|no|any)thing|some|ones?|more|less|better"
+    r"|plain|real|voice|tense|tone|jargon|prose|(?:section|paragraph|sentence|heading|title|word"
+    r"|bullet|list|table|example|number|figure|quote|link|acronym|synonym)s?|intro|conclusion)\b"
+    r"|[第这那更的]|一[个些点]|别的|标题|语气|风格|开头|结尾|[中英]文|列表|表格|例子|案例|段落|句"
+    r"|人称|口语|书面|术语|数字"
+)
+_WORD = rf"(?!{_JOINT}|{_ABOUT_WRITING}|and\b)[\w'’+#%$-]+"
+_TERM = rf"{_WORD}(?: {_WORD}){{0,2}}?"
+_CHINESE_TERM = rf"(?:(?!{_JOINT}|{_ABOUT_WRITING})[\w -]){{1,12}}?"
 _BECOME = r"(?:改成|改为|换成|替换[为成])"
 _DELETE = r"(?:删掉|删除|去掉|删了)"
 _RESIZE = r"(?:缩短|缩减|精简|压缩|删减|扩写|扩充|删|减)"
 _WHOLE = r"(?:全文|整篇|通篇|整体|文章|它|这篇(?:文章|稿子)?)"
 _IT = r"(?:it|this|(?:the|my|our|this) (?:whole )?(?:article|draft|piece|post|text|thing))"
-_TOPIC = r"(?P<topic>(?:(?!\b(?:after|before|between|and then|at the)\b)[^,;，；。\n])+?)"
+_TOPIC = rf"(?P<topic>(?=[\"“「]?\w)(?:(?!{_JOINT}|[.!?] )[^,;，；。\n])+?)"
 _WHERE = rf"(?:(?P<side>after|before) {_B}|(?:at|to) the (?P<edge>end|start|beginning|top))"
 _CHINESE_WHERE = (
     rf"(?:{_B} ?(?P<side>之?[前后]|[前后][面边])|(?P<edge>最后面?|末尾|结尾|最前面?|开头))"
@@ -45,7 +67,11 @@ _CHINESE_WHERE = (
 RETITLE = _any(
     rf"(?:(?:change|set) the title to|(?:re)?title it|call it|(?:new )?title:"
     rf"|the title should (?:be|read)|[把将]?标题{_BECOME}[:：]?) ?{_NEW}",
-    r"(?:new title:|新标题[:：]) ?(?P<new>[^\n]+)",
+)
+# Read as typed, since a title may end in "?" or "Please". One in lower case may be a description.
+RETITLE_UNQUOTED = _any(
+    r"(?:new title:|新标题[:：]) *+(?!(?-i:[a-z])|something|更|换|再)"
+    r"(?P<new>(?:(?![.!?;] |[。；])[^\"“「《\n])+?)[.。]?"
 )
 REPLACE = _any(
     rf"(?:replace|change) {_OLD} (?:with|to|by) {_NEW}"
@@ -53,13 +79,9 @@ REPLACE = _any(
     rf"[把将]?(?:{_PLACE}[里中]?的?)? ?{_OLD} ?(?:都|全部)?{_BECOME} ?{_NEW}",
     rf"{_OLD}[ :,]*(?:should (?:read|say|be)|->|→)[ :]*{_NEW}",
 )
-# Without quotation marks, "the intro" and "something shorter" describe; they are not wording.
 REPLACE_UNQUOTED = _any(
-    r"replace (?!(?:the|this|that|section|paragraph|all|every)\b)(?P<old>[^\"“,\n]+?)"
-    r" with (?!(?:an?|some\w*|the)\b)(?P<new>(?:(?! and | in )[^\"“,\n])+?)"
-    r"(?: everywhere| throughout)?",
-    rf"[把将] ?(?!标题|第|这)(?P<old>[^“「，。\n]+?) ?都?{_BECOME} ?(?!更|一个|别的)"
-    r"(?P<new>[^“「，。的\n]{1,12})",
+    rf"replace (?P<old>{_TERM}) with (?P<new>{_TERM})(?: everywhere| throughout)?",
+    rf"[把将] ?(?P<old>{_CHINESE_TERM}) ?都?{_BECOME} ?(?P<new>{_CHINESE_TERM})",
 )
 INSERT = _any(
     rf"(?:add|insert) {_NEW} (?:after {_OLD}|(?:at|to) the end of {_PLACE})",
@@ -82,7 +104,7 @@ ADD = _any(
     rf"(?:add|insert) a (?:new )?section (?:on|about|called) {_TOPIC}(?:,? {_WHERE})?",
     rf"{_WHERE},? (?:add|insert) a (?:new )?section (?:on|about|called) {_TOPIC}",
     rf"(?:在{_CHINESE_WHERE})?再?(?:加上?|增加|添加|新增|插入)一个?(?:节|小节|部分)[，,:： ]*"
-    rf"(?:关于|讲讲?|谈谈?|介绍|写){_TOPIC}(?:的内容|的)?",
+    rf"(?:关于|讲讲?|谈谈?|介绍|写(?!得)){_TOPIC}(?:的内容|的)?",
 )
 RESIZE = _any(
     rf"(?:(?:cut|shorten|trim|expand|extend|lengthen|get) (?:{_IT} )?(?:down )?to|make {_IT})"
@@ -91,26 +113,28 @@ RESIZE = _any(
 )
 TRANSLATE = _any(
     rf"translate (?:{_IT} )?(?:in)?to \w+",
-    rf"[把将]?{_WHOLE}?(?:翻译|译)[成为]\w+",
+    rf"[把将]?{_WHOLE}?(?:翻译|译)[成为]\w{{1,4}}[语文]版?",
 )
 THROUGHOUT = _any(
-    rf"(?:be )?{_A_BIT}{_COMPARATIVE} (?:throughout|overall|everywhere)",
+    r"(?:a (?:bit|little) )?(?:more|less) [\w-]+ (?:throughout|everywhere)",
+    rf"be {_A_BIT}{_COMPARATIVE} (?:throughout|overall|everywhere)",
     rf"make {_IT} {_A_BIT}{_COMPARATIVE}(?: throughout| overall| everywhere)?",
     rf"(?:tighten|polish|proofread|simplify|shorten|copyedit) {_IT}(?: up)?",
-    rf"[把将]?{_WHOLE}(?:语气)?(?:[改写]得)?(?:再|更)\w{{1,8}}(?<!了)",
+    rf"[把将]?{_WHOLE}(?:语气)?(?:[改写]得)?{_CHINESE_COMPARATIVE}",
     rf"(?:润色|精简|校对)(?:一下)?{_WHOLE}?",
 )
 REWRITE = _any(
     r"(?:shorten|tighten|trim|expand|lengthen|rewrite|rework|simplify|polish|proofread|fix)"
     rf" {_PLACE}(?: a (?:bit|little|lot)| up| by half)?",
     rf"(?:shorten|trim|cut|expand|lengthen) {_PLACE} (?:down )?to (?P<length>{_LENGTH})",
-    rf"(?:make )?{_PLACE} (?:(?:should|could|needs to) be )?{_A_BIT}{_COMPARATIVE}",
-    rf"{_PLACE} (?:is|feels|reads) {_A_BIT}too [\w-]+",
+    rf"make {_PLACE} {_A_BIT}{_COMPARATIVE}",
+    rf"{_PLACE} (?:should|could|needs to) be {_A_BIT}{_COMPARATIVE}",
+    rf"{_PLACE} (?:is|feels|reads) {_A_BIT}too (?!good)[\w-]+",
     rf"(?:an? )?(?:(?:more|less) \w+|\w+ier|shorter|better|sharper|stronger|clearer) {_PLACE}",
     rf"(?:{_RESIZE}|重写|改写|润色)(?:一下)?{_PLACE}",
     rf"[把将]?{_PLACE} ?{_RESIZE}[到至] ?(?P<length>{_LENGTH})",
     rf"[把将]?{_PLACE} ?再?(?:{_RESIZE}|重写|改写|润色)(?:一[下点些])?",
-    rf"[把将]?{_PLACE} ?(?:太(?!好|棒|赞)\w{{1,4}}|(?:[改写]得|要)?[再更]\w{{1,6}}(?<![了好]))",
+    rf"[把将]?{_PLACE} ?(?:{_CHINESE_FAULT}|(?:[改写]得|要)?{_CHINESE_COMPARATIVE})",
     rf"[换起来]一?个更\w{{1,6}}{_PLACE}",
 )
 COMMENT = _any(

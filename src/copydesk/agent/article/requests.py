@@ -7,7 +7,7 @@ from copydesk.agent.article import languages, phrasings
 from copydesk.agent.article.edits import EVERYTHING, Edit, new_edit
 from copydesk.agent.article.lengths import number, stated_length
 from copydesk.agent.article.phrasings import ORDINALS, match
-from copydesk.agent.article.structure import blocks, text_of
+from copydesk.agent.article.structure import blocks, heading_of, text_of
 from copydesk.agent.article.text import find_quote, is_unspaced, length, quotations
 from copydesk.memory.shapes import Article
 
@@ -16,13 +16,13 @@ LONGEST_REQUEST = 2000  # characters; more is not one plain request
 
 _POLITENESS = re.compile(
     r"^(?:(?:please|can you|could you|also|and|but|now|then)\b[ ,]*|请|麻烦|帮我|但是?|不过|另外)+"
-    r"|(?:,? please|吧)?[.!?。！？]*$",
+    r"|(?:,? please|吧)$",
     re.IGNORECASE,
 )
 _CLAUSE_END = re.compile(r"[,;.!] |[，；。！\n]| and | but |然后|并且")
 _EDIT_VERB = re.compile(
     r"(?:shorten|tighten|trim|cut|drop|remove|delete|replace|swap|move|add|insert|rewrite|reword"
-    r"|expand|fix|rename|retitle|merge|split|simplify)\b(?! me)"
+    r"|expand|fix|rename|retitle|merge|split|simplify)\b(?! (?:me|on|is|was|looks)\b)"
     r"|缩短|精简|删掉|删除|去掉|加一|增加|扩写|重写",
     re.IGNORECASE,
 )
@@ -44,7 +44,7 @@ class NoSuchSection(Exception):
 
 def bare(text: str) -> str:
     """A request without its politeness and end punctuation."""
-    return _POLITENESS.sub("", text.strip()).strip()
+    return _POLITENESS.sub("", text.strip().rstrip(".!?。！？")).strip()
 
 
 def opens_with_edit_verb(text: str) -> bool:
@@ -68,6 +68,8 @@ def plain_edits(text: str, article: Article, *, seen: Article) -> list[Edit]:
     """All of a message as edits, or none. Its section numbers are those of the version `seen`."""
     if len(text) > LONGEST_REQUEST:
         return []
+    if parts := match(phrasings.RETITLE_UNQUOTED, text.strip()):
+        return [new_edit("replace", "title", new=parts["new"])]
     reader = _Reader(article, seen)
     if edit := reader.read(bare(text)):
         return [edit]
@@ -105,7 +107,11 @@ class _Reader:
         parts = match(phrasings.INSERT, request)
         if parts and (parts["place"] or len(self._holders(parts["old"])) == 1):
             return new_edit("insert", self._place(parts), old=parts["old"], new=parts["new"])
-        if parts := match(phrasings.CUT, request):
+        parts = match(phrasings.CUT, request)
+        # Quoting a heading may mean its whole section.
+        if parts and parts["old"].casefold() not in (
+            heading_of(s).casefold() for s in self.article
+        ):
             return new_edit("remove", EVERYTHING, old=parts["old"])
         return None
 

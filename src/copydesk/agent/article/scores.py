@@ -1,5 +1,8 @@
 """Reading a review."""
 
+from math import log2
+
+from copydesk.agent.article.checks import size_miss
 from copydesk.memory.shapes import Review
 
 
@@ -17,5 +20,6 @@ def passes(review: Review, pass_score: float) -> bool:
 
 
 def merit(review: Review) -> tuple[float, int]:
-    """Orders the rounds of one draft. Mending a serious issue is worth a point."""
-    return overall(review) - serious_issues(review), -len(review["issues"])
+    """Orders a draft's rounds. Mending a serious issue is worth a point; so is halving a miss."""
+    misses = sum(log2(size_miss(issue)) for issue in review["issues"])
+    return round(overall(review) - serious_issues(review) - misses, 1), -len(review["issues"])

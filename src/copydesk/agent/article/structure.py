@@ -173,7 +173,7 @@ def unused_id(taken: Iterable[str]) -> str:
 
 def heading_words(heading: str) -> str:
     """A heading without its Markdown marks."""
-    return re.sub(r"^\s*#+\s*|\s+#+\s*$|\n[=-]+\s*$", "", heading).strip()
+    return re.sub(r"^\s*#+\s*|(?<!\s)\s+#+\s*$|\n[=-]+\s*$", "", heading).strip()
 
 
 def heading_of(section: Section) -> str:

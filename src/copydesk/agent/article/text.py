@@ -6,17 +6,25 @@ import regex
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 _WORD = regex.compile(rf"[{UNSPACED}]|(?V1)[\w--[{UNSPACED}]]+(?:['’.,-][\w--[{UNSPACED}]]+)*")
-_NOT_READ = regex.compile(r"\[S\d+-\d+\]|(?<=\])\([^)\s]*\)|^\s*\d+[.)] ", regex.MULTILINE)
+_MARKS = r"\[S\d+-\d+\]|(?<=\])\([^)\]\s]*\)|^[ \t]*\d+[.)] "  # citations, addresses, list numbers
+_NOT_READ = regex.compile(_MARKS, regex.MULTILINE)
+# What must be alike in a quote and its text. "$5", "5%", "1.5" and "C#" are not "5" or "C".
+_TOKEN = regex.compile(
+    rf"{_MARKS}|\[\d+\]|(?P<token>[{UNSPACED}]|[^\W_{UNSPACED}]+(?:(?<=\d)[.,]\d+)*"
+    r"|[\p{Sc}%]|(?<=[\w+])[+#])",
+    regex.MULTILINE,
+)
 _CODE = regex.compile(r"^ {0,3}(`{3,}|~{3,}).*?(?:^ {0,3}\1|\Z)|`[^`\n]+`", regex.M | regex.S)
 _SENTENCE_END = regex.compile(
     r"""(?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e|\p{Lu})|^\s*\d+)
-        [.!?]+ ["”’)*_]* (?:\ ?\[S\d+-\d+\])* (?=\s+\P{Ll}|\s*\Z)
+        (?<![.!?]) [.!?]+ ["”’)*_]* (?:\ ?\[S\d+-\d+\])* (?=\s+\P{Ll}|\s*\Z)
       | [。！？]+ [”’」）*_]* (?:\ ?\[S\d+-\d+\])*
       | \n""",
     regex.VERBOSE | regex.MULTILINE,
 )
 _QUOTED = regex.compile(
-    r'"([^"\n]+)"|“([^”\n]+)”|「([^」\n]+)」|(?<!\w)[\'‘](\S[^\n]*?)[\'’](?!\w)'
+    r'"([^"\n]+)"|“([^“”\n]+)”|「([^「」\n]+)」'
+    r"|(?<!\w)['‘](\S(?:(?!\W['‘]\w)[^\n‘])*?)['’](?!\w)"
 )
 _GAP = regex.compile(r"\[TK[:：]\s*([^\]]*)\]")
 
@@ -57,15 +65,24 @@ def without_gaps(text: str) -> str:
 
 def find_quote(quote: str, text: str) -> str:
     """The quote as the text has it, whatever its case, spacing, emphasis and punctuation."""
-    wanted = words(regex.sub(r"\[\d+\]", "", quote))
-    if not wanted:
-        return ""
+    wanted = _tokens(quote)
     if len(wanted) > 3 and quote.strip() in text:
         return quote.strip()
-    between = r"(?:\[S\d+-\d+\]|\]\([^)\s]*\)|[\W_])*?"
-    spelled = (regex.escape(word).replace("’", "'").replace("'", "['’]") for word in wanted)
-    match = regex.search(whole_words(between.join(spelled)), text, regex.IGNORECASE)
-    return match[0] if match else ""
+    tokens = _tokens(text)
+    before, found, _ = _spelled(tokens).partition(_spelled(wanted))
+    if not wanted or not found:
+        return ""
+    first = before.count(" ")
+    return text[tokens[first].start() : tokens[first + len(wanted) - 1].end()]
+
+
+def _tokens(text: str) -> list[regex.Match[str]]:
+    return [match for match in _TOKEN.finditer(text) if match["token"]]
+
+
+def _spelled(tokens: list[regex.Match[str]]) -> str:
+    """With a space on both sides of each, so that only whole tokens can match."""
+    return " ".join(["", *(token[0].casefold() for token in tokens), ""])
 
 
 def whole_words(pattern: str) -> str:

@@ -42,7 +42,7 @@ async def scope(state: State, context: Context) -> Update:
     queue = await _queued(state, context)
     opinion = await _second_opinion(queue, state, context)
     asked = state["asked"] if queue.held else ""
-    doubtful, doubt = _in_doubt(queue.due, opinion)
+    doubtful, doubt = _in_doubt(queue.due, opinion, is_answer=bool(state["asked"]))
     if doubt:
         queue.remove(doubtful)
         queue.held += doubtful
@@ -138,7 +138,9 @@ def _contested(requests: Sequence[Request]) -> list[Request]:
     return [request for request in requests if any(request in pair for pair in pairs)]
 
 
-def _in_doubt(requests: Sequence[Request], opinion: Scope) -> tuple[list[Request], Notice | None]:
+def _in_doubt(
+    requests: Sequence[Request], opinion: Scope, *, is_answer: bool
+) -> tuple[list[Request], Notice | None]:
     """The requests that have to wait, and the question about them."""
     unread = [one for one in requests if not one.is_plain]
     unplaced = [one for one in unread if not one.edits]
@@ -152,6 +154,11 @@ def _in_doubt(requests: Sequence[Request], opinion: Scope) -> tuple[list[Request
         return rivals, notice("conflict", asked=asked, question=question)
     if opinion.doubt == "unclear" and (unclear := unplaced or unread):
         return unclear, notice("unclear", by=unclear[-1].reply["by"], question=opinion.question)
+    # An answer needs no edits of its own. Any other request would be credited, and never made.
+    served = {one.author for one in requests if one.edits}
+    overlooked = [one for one in unplaced if one.author not in served and not one.rules]
+    if served and overlooked and not is_answer:
+        return overlooked, notice("unclear", by=overlooked[-1].reply["by"], question="")
     return [], None
 
 

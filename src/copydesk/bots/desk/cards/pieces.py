@@ -51,7 +51,7 @@ def markdown_of(version: Version) -> str:
 
 
 def file_name(version: Version, ending: str) -> str:
-    """Only letters and digits come from the title, so it cannot name a path or a device."""
+    """Only letters and digits come from the title, so it cannot name a path."""
     title = title_of(version["draft"]["sections"]).casefold()
     name = "-".join(regex.findall(r"[\p{L}\p{M}\p{N}]+", regex.sub("['’]", "", title)))
     return f"{name[:LONGEST_NAME].strip('-') or 'article'}{ending}"

@@ -96,9 +96,9 @@ async def reminders(command: Command, event: Event, thread: Thread) -> None:
     if not await _may_change(command, event, thread):
         return
     if command.text:
-        named = {"on": USUAL_REMINDER_HOURS, "off": 0}
-        await thread.channel.set_reminder_hours(named.get(command.text.casefold(), command.number))
+        is_on = command.text.casefold() in ("on", "开启")
+        await thread.channel.set_reminder_hours(USUAL_REMINDER_HOURS if is_on else command.number)
     hours = await thread.channel.reminder_hours()
     await thread.answer(
-        event, thread.words("reminders.on" if hours else "reminders.off", hours=hours)
+        event, thread.words("reminders.on" if hours else "reminders.off", count=hours)
     )
