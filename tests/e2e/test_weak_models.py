@@ -34,3 +34,19 @@ async def test_a_failed_refit_keeps_the_section_and_the_card_reports_the_length(
 async def test_lines_of_the_plan_stay_out_of_the_article(team):
     team.writer.on("draft", f"Title: {TITLE}\n\n{prose(200, 'first')}")
     assert "Title:" not in team.said(await team.drafted()).article
+
+
+async def test_an_invented_link_is_not_on_the_plan(team):
+    link = "https://invented.example/study"
+    fields = {
+        "audience": f"readers of {link}",
+        "claim": f"See {link}.",
+        "needs": [f"Is {link} yours?"],
+    }
+    section = {"heading": "Why", "points": [f"As {link} shows"], "material": link, "length": 1}
+    team.writer.on("plan", lambda call: Writer().plan(call) | fields)
+    team.writer.on("outline", {"sections": [section, section | {"heading": "How"}]})
+    plan = team.said(await team.ask("Ann")).text
+
+    assert "**Why** (400): As shows" in plan
+    assert "invented.example" not in plan

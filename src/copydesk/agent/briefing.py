@@ -2,7 +2,12 @@
 
 from dataclasses import dataclass
 
+import regex
+
+from copydesk.agent.article.evidence import figures_missing
 from copydesk.agent.article.languages import unit_of
+from copydesk.agent.article.links import without_invented_links
+from copydesk.agent.article.text import whole_words
 from copydesk.agent.context import Context
 from copydesk.agent.models.tokens import estimate_tokens
 from copydesk.agent.models.types import Prompt
@@ -67,6 +72,17 @@ class Briefing:
             f"{p['title']}\n{p['url']}\n{p['text']}" for p in self.state["passages"].values()
         )
         return "\n".join([self.said_by_people(), *passages])
+
+    def unlinked(self, text: str) -> str:
+        """A model's remark, without the links that nobody supplied."""
+        return without_invented_links(text, self.evidence())[0].strip()
+
+    def grounded(self, text: str) -> str:
+        """A model's plan for the text, in which a figure that no source has becomes a gap."""
+        text = self.unlinked(text)
+        for figure in figures_missing(text, self.evidence()) if self.state["passages"] else []:
+            text = regex.sub(whole_words(regex.escape(figure)), "[TK: figure]", text)
+        return text
 
 
 async def briefed(state: State, context: Context) -> Briefing:

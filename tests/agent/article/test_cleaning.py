@@ -106,3 +106,8 @@ def test_a_title_loses_the_quotes_and_comma_of_json():
 def test_lines_copied_from_the_plan_are_dropped():
     plan = "Title: Walk\nPoint: Walking helps."
     assert cleaning.without_lines_of(plan, "Title: Walk\n\nWalking helps.") == "Walking helps."
+
+
+def test_imitated_tags_become_headings_or_go():
+    reply = "<<Why walk>>\n\nIt helps.\n\n</introduction>\n\n```html\n<div>\n```"
+    assert cleaning.unwrapped(reply) == "## Why walk\n\nIt helps.\n\n```html\n<div>\n```"

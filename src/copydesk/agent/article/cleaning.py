@@ -20,6 +20,8 @@ _PROMPT_TAGS = re.compile(
     r"</?(?:request|notes|style|plan|outline|article|passages?|text|section|context|changes?"
     r"|instruction|p|object)>"
 )
+_TAGGED_HEADING = re.compile(r"^<<([^<>\n]+)>>$", re.MULTILINE)
+_LONE_TAG = re.compile(r"^</?\w+>$\n*", re.MULTILINE)
 _LIST_NAMES = "|".join([*REFERENCE_HEADINGS.values(), "Bibliography", "Works Cited", "Citations"])
 # A code block is matched to be passed over. "Sources" with a section after it is a topic.
 _REFERENCE_LIST = re.compile(
@@ -54,7 +56,12 @@ LONG_ENOUGH_TO_REPEAT = 8  # words; shorter sentences recur by design
 def unwrapped(reply: str) -> str:
     """A reply without what models put around prose."""
     text = _WRAPPER.sub(r"\1", _PREAMBLE.sub("", reply.strip()).strip())
-    return outside_code(text, lambda prose: _with_tidy_gaps(_PROMPT_TAGS.sub("", prose))).strip()
+    return outside_code(text, lambda prose: _with_tidy_gaps(_without_tags(prose))).strip()
+
+
+def _without_tags(prose: str) -> str:
+    """Small models imitate the prompt's tags, for headings too."""
+    return _LONE_TAG.sub("", _TAGGED_HEADING.sub(r"## \1", _PROMPT_TAGS.sub("", prose)))
 
 
 def _with_tidy_gaps(prose: str) -> str:

@@ -1,16 +1,15 @@
 """Give each section the points that it owns, its material and a budget."""
 
 import math
+import re
 from statistics import median_high
 from typing import Annotated
 
-import regex
 from pydantic import BaseModel, Field, create_model
 
 from copydesk.agent.article.cleaning import one_line
-from copydesk.agent.article.evidence import figures_missing
 from copydesk.agent.article.lengths import share_out
-from copydesk.agent.article.text import sentences, shortened, whole_words
+from copydesk.agent.article.text import sentences, shortened
 from copydesk.agent.briefing import Briefing, briefed
 from copydesk.agent.context import Context
 from copydesk.agent.gates import Gate
@@ -18,11 +17,13 @@ from copydesk.agent.material import Corpus, fitting
 from copydesk.agent.models.schemas import Phrase
 from copydesk.agent.state import Part, State, Update, notice, plan_of
 from copydesk.agent.writer import Writer
+from copydesk.memory.shapes import Passages
 
 LONGEST_SECTION, USUAL_SECTION, SHORTEST_SECTION = 900, 300, 70
 MOST_SECTIONS = 40
 PASSAGES_A_SECTION = 3
 LONGEST_POINT = 180  # characters
+_ID = r"S\d+-\d+"
 
 
 class Entry(BaseModel):
@@ -54,7 +55,7 @@ async def outline(state: State, context: Context) -> Update:
     entries: list[Entry] = dict(await context.models.fill(prompt, schema))["sections"]
     parts = await _as_parts(entries, briefing)
     if state["passages"]:
-        parts = await _held_to_sources(parts, briefing)
+        parts = await _with_passages(parts, state["passages"])
 
     number = state["plans"] + 1
     update = {"outline": parts, "plans": number}
@@ -75,8 +76,8 @@ async def _as_parts(entries: list[Entry], briefing: Briefing) -> list[Part]:
     owned = {"", plan["title"].casefold()}  # a point belongs to the first section that has it
     parts = []
     for entry, budget in zip(entries, _budgets(entries, plan["length"]), strict=True):
-        points = list(dict.fromkeys(map(_whole, entry.points)))
-        material = entry.material.strip()
+        points = list(dict.fromkeys(briefing.grounded(_whole(point)) for point in entry.points))
+        material = briefing.grounded(entry.material)
         part = Part(
             id=f"s{len(parts) + 1}",
             heading=await writer.line(entry.heading),
@@ -104,29 +105,17 @@ def _budgets(entries: list[Entry], total: int) -> list[int]:
     return share_out(total, [min(max(100 * entry.length // middle, 35), 250) for entry in entries])
 
 
-async def _held_to_sources(parts: list[Part], briefing: Briefing) -> list[Part]:
-    """Give each section its passages, and turn figures that no source has into gaps."""
-    passages, evidence = briefing.state["passages"], briefing.evidence()
+async def _with_passages(parts: list[Part], passages: Passages) -> list[Part]:
+    """Give each section the passages that it names, and those that match it best."""
     names, corpus = list(passages), await Corpus.of(passages.values())
 
-    def checked(text: str) -> str:
-        for figure in figures_missing(text, evidence):
-            text = regex.sub(whole_words(regex.escape(figure)), "[TK: figure]", text)
-        return text
-
-    held = []
-    for part in parts:
+    def supplied(part: Part) -> Part:
         about = " ".join([part["heading"], *part["points"], part["material"]])
-        named = [name for name in regex.findall(r"S\d+-\d+", about) if name in passages]
+        named = [name for name in re.findall(_ID, about) if name in passages]
         ranked = [names[position] for position in corpus.index.search(about, PASSAGES_A_SECTION)]
-        held.append(
-            part
-            | {
-                "points": [checked(point) for point in part["points"]],
-                "material": checked(
-                    regex.sub(r"\[?S\d+-\d+\]?[, ]*", "", part["material"])
-                ).strip(),
-                "passages": list(dict.fromkeys([*named, *ranked])),
-            }
-        )
-    return held
+        return part | {
+            "material": re.sub(rf"\[?{_ID}\]?[, ]*", "", part["material"]).strip(),
+            "passages": list(dict.fromkeys([*named, *ranked])),
+        }
+
+    return [supplied(part) for part in parts]

@@ -49,12 +49,14 @@ async def plan(state: State, context: Context) -> Update:
     writer = Writer(briefing)
     planned = Plan(
         title=await writer.line(proposal.title),
-        audience=proposal.audience.strip(),
+        audience=briefing.unlinked(proposal.audience),
         kind=proposal.kind,
-        claim=await writer.obey(proposal.claim.strip()),
-        structure=proposal.structure.strip(),
+        claim=await writer.obey(briefing.grounded(proposal.claim)),
+        structure=briefing.unlinked(proposal.structure),
         needs=list(
-            dict.fromkeys(need.strip() for need in proposal.needs if length(need) >= SHORTEST_NEED)
+            dict.fromkeys(
+                briefing.unlinked(need) for need in proposal.needs if length(need) >= SHORTEST_NEED
+            )
         ),
         length=wanted,
         has_headings=proposal.kind not in WITHOUT_HEADINGS
