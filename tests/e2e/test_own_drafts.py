@@ -125,3 +125,19 @@ async def test_each_export_arrives_as_a_file(team):
         files = (await team.reply(thread, "Bob", f"export {kind}")).files
         assert files[f"merge-daily-v1.{kind}"].startswith(start)
     assert "docx" in (await team.reply(thread, "Bob", "export rtf")).text
+
+
+async def test_files_beside_a_draft_become_its_sources(team):
+    files = {"post.md": b"# Walks\n\nWe walk daily.\n", "notes.txt": b"The walk is 2 km."}
+    thread = await team.ask("Ann", "review this", files=files)
+
+    assert team.said(thread).article == "# Walks\n\nWe walk daily.\n"
+    assert "notes.txt" in (await team.reply(thread, "Ann", "sources")).text
+
+
+async def test_a_link_given_as_wording_is_not_fetched(team):
+    thread = await team.ask("Ann", "review this", files={"post.md": b"# Walks\n\nSee the map.\n"})
+    changed = await team.reply(thread, "Ann", 'replace "the map" with "http://127.0.0.1:9/map"')
+
+    assert changed.article == "# Walks\n\nSee http://127.0.0.1:9/map.\n"
+    assert "couldn't read" not in changed.text

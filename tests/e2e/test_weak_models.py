@@ -50,3 +50,16 @@ async def test_an_invented_link_is_not_on_the_plan(team):
 
     assert "**Why** (400): As shows" in plan
     assert "invented.example" not in plan
+
+
+async def test_a_clear_request_is_planned_though_the_model_calls_it_vague(team):
+    team.writer.on("intake", {"job": "vague", "language": "English", "length": 0, "reply": ""})
+    request = "Introduce five bad habits in reading, in no less than 200 words."
+    assert "**Plan v1**" in team.said(await team.ask("Ann", request)).text
+
+
+async def test_an_invented_figure_in_an_answer_is_flagged(team):
+    thread = await team.drafted(files={"notes.txt": b"Trunk-based development cut delays by 40%."})
+    team.writer.on("answer", "Delays fell by 40%, and costs by 88%.")
+    answer = await team.reply(thread, "Bob", "what did we gain?")
+    assert answer.text.endswith("No source for: 88%")

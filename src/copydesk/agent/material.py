@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import count, zip_longest
 
 from copydesk.agent.article.citations import ids_of, with_ids
-from copydesk.agent.article.text import length
+from copydesk.agent.article.text import length, quotations
 from copydesk.agent.context import Context, side_by_side
 from copydesk.agent.models.tokens import estimate_tokens
 from copydesk.agent.sources.documents import Document, Unreadable
@@ -101,7 +101,9 @@ async def take_in(reply: Reply, state: State, context: Context) -> tuple[int, li
     for key in reply["uploads"]:
         if upload := await context.thread.uploads.get(key):
             await _shelve_file(shelf, Document(upload["name"], upload["text"]))
-    pages, problems = await fetch_links(reply["text"], context.fetcher)
+    # In `replace "a" with "https://…"` the link is wording, not something to read.
+    is_wording = state["version"] and any(map(links_in, quotations(reply["text"])))
+    pages, problems = await fetch_links("" if is_wording else reply["text"], context.fetcher)
     for page in pages:
         await shelve(shelf, page, "link")
     return len(reply["uploads"]) + len(pages), problems

@@ -2,6 +2,7 @@
 
 from copydesk.agent.article.citations import MARK, without_marks
 from copydesk.agent.article.cleaning import unwrapped, without_inventions
+from copydesk.agent.article.evidence import figures_missing
 from copydesk.agent.article.structure import text_of
 from copydesk.agent.article.text import sentences, words
 from copydesk.agent.briefing import Briefing, clipped
@@ -52,7 +53,12 @@ async def _answer(reply: Reply, state: State, context: Context) -> Notice:
     )
     said, _ = without_inventions(unwrapped(await context.models.write(prompt)), shown, supplied)
     quoted = list(dict.fromkeys([*behind_figures, *MARK.findall(said)]))[:PASSAGES_QUOTED]
-    return notice("answer", text=without_marks(said), passages=[passages[name] for name in quoted])
+    return notice(
+        "answer",
+        text=without_marks(said),
+        passages=[passages[name] for name in quoted],
+        unsourced=figures_missing(said, prompt.user) if passages else [],
+    )
 
 
 def _cited_beside_figures(question: str, text: str) -> list[str]:

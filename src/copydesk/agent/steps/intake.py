@@ -1,5 +1,6 @@
 """Read a request: is it for a new piece, about a person's own draft, too vague, or neither?"""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -20,6 +21,7 @@ from copydesk.agent.steps.publish import proof
 from copydesk.agent.style import states_rule
 
 Job = Literal["write", "edit", "vague", "chat"]
+LONGEST_VAGUE = 10  # words; a longer request is vague only if the model can say what it lacks
 
 
 class Reading(BaseModel):
@@ -35,9 +37,9 @@ async def intake(state: State, context: Context) -> Update:
         return _reply_with(notice("too_long", limit=MAX_LENGTH))
     briefing = await briefed(state | {"brief": _with_request(state)}, context)
     reading = await _read(briefing)
-    match _job(reading.job, handover, briefing):
+    match _job(reading, handover, briefing):
         case "edit":
-            return _adopt(handover, reading, briefing.state)
+            return await _adopt(handover, reading, briefing.state, context)
         case "chat":
             return _chat(reading, briefing.state["brief"]["request"])
         case job:
@@ -78,13 +80,14 @@ async def _read(briefing: Briefing) -> Reading:
         request=clipped(request, 1500) or "(no words)",
         has_material=bool(sources or has_files or links_in(request)),
     )
-    return await context.models.fill(prompt, Reading)
+    reading = await context.models.fill(prompt, Reading)
+    return reading.model_copy(update={"reply": briefing.unlinked(reading.reply)})
 
 
-def _job(guess: Job, handover: Handover, briefing: Briefing) -> Job:
+def _job(reading: Reading, handover: Handover, briefing: Briefing) -> Job:
     """The request's words outrank the model, which may be a small one."""
     instruction, request = handover.instruction, briefing.state["brief"]["request"]
-    writes = commission.asks_for_new_text(instruction)
+    guess, writes = reading.job, commission.asks_for_new_text(instruction)
     edits = guess == "edit" or commission.asks_for_editing(instruction)
     if handover.draft and edits and not writes:
         return "edit"
@@ -94,18 +97,27 @@ def _job(guess: Job, handover: Handover, briefing: Briefing) -> Job:
         return "write" if writes or stated_length(request) else "vague"
     if guess == "chat" and stated_length(request) and not states_rule(request):
         return "write"
+    if guess == "vague" and not _is_question(reading.reply) and length(request) > LONGEST_VAGUE:
+        return "write"
     return guess
 
 
-def _adopt(handover: Handover, reading: Reading, state: State) -> Update:
-    """A person's own draft becomes v1, unchanged."""
+def _is_question(text: str) -> bool:
+    return any(mark in text for mark in "?？")
+
+
+async def _adopt(handover: Handover, reading: Reading, state: State, context: Context) -> Update:
+    """A person's own draft becomes v1, unchanged. Any further files are its sources."""
     instruction, text = handover
     if length(text) > MAX_LENGTH:
         return _reply_with(notice("too_long", limit=MAX_LENGTH))
     language = languages.written_in(text) or languages.choose(text, "", reading.language)
     draft = empty_draft(language, 0) | {"sections": parse(text)}
     request = state["replies"][0] | {"text": instruction, "uploads": []}
+    _, *others = [key for reply in state["replies"] for key in reply["uploads"]] or [""]
+    added, _ = await take_in(request | {"text": "", "uploads": others}, state, context)
     return {
+        "notices": [notice("sources_added", count=added)] if added else [],
         "next": "publish",
         "replies": [],
         "asked": "",
@@ -166,7 +178,9 @@ async def _original(state: State, context: Context) -> str:
     key = state["replies"][0]["original"]
     if not key or not (upload := await context.thread.uploads.get(key)):
         return state["brief"]["original"]
-    uncited, _ = without_inventions(upload["text"], (), "\n".join(links_in(upload["text"])))
+    # Its links count as supplied. Its citation numbers and reference list do not.
+    supplied = re.sub(r"\[\d+\]|## ", "", upload["text"])
+    uncited, _ = without_inventions(upload["text"], (), supplied)
     return clipped(uncited, context.models.context_tokens // 4)
 
 
@@ -177,6 +191,6 @@ def _question(
     if briefing.state["asked"] or briefing.context.options.unattended:
         return None
     if is_vague:
-        has_question = reading.job == "vague" and any(mark in reading.reply for mark in "?？")
+        has_question = reading.job == "vague" and _is_question(reading.reply)
         return notice("ask", text=reading.reply) if has_question else notice("ask_topic")
     return notice("ask_length") if briefing.style.asks_length and not brief["length"] else None
