@@ -57,7 +57,7 @@ async def _answer(reply: Reply, state: State, context: Context) -> Notice:
         "answer",
         text=without_marks(said),
         passages=[passages[name] for name in quoted],
-        unsourced=figures_missing(said, prompt.user) if passages else [],
+        unsourced=figures_missing(said, f"{supplied}\n{prompt.user}") if passages else [],
     )
 
 
