@@ -12,7 +12,9 @@ async def test_a_reply_that_copies_the_prompt_is_asked_for_again(team):
     article = team.said(await team.drafted()).article
 
     assert "800 words" not in article
-    assert "copied out the prompt" in team.calls("draft")[1].user
+    *_, ready, task = team.calls("draft")[1].messages
+    assert (ready["role"], task["role"]) == ("assistant", "user")
+    assert task["content"].startswith("Now write the full text of the section")
     assert len(team.calls("draft")) == 6
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import count, pairwise
 from typing import Literal
 
@@ -49,7 +50,8 @@ class _Piece:
     level: int = 0
 
 
-def _pieces(markdown: str) -> list[_Piece]:
+@lru_cache(maxsize=2048)  # every step takes the same sections apart again
+def _pieces(markdown: str) -> Sequence[_Piece]:
     """Cut text where each top-level block starts, dropping nothing."""
     if not markdown:
         return []

@@ -31,6 +31,7 @@ LONGEST_WAIT_SECONDS = 60
 THINKING_TOKENS = 4096  # added to the cap of a model whose reasoning has used one up
 LOOP_PENALTY = 0.5
 SHORTEST_REPLY_TOKENS = 128
+OPENING_PIECES = 8
 MESSAGE_TOKENS = 8  # what a chat template puts around a message
 
 
@@ -78,7 +79,7 @@ class Models:
         failures = 0
         while True:
             try:
-                reply = await self._send(task.prompt, self._request(task))
+                reply = await self._send(task, self._request(task))
                 if (result := task.take(reply)) is not None:
                     return result
             except Setback as setback:
@@ -107,7 +108,8 @@ class Models:
             frequency_penalty=LOOP_PENALTY if task.looped else None,
         )
 
-    async def _send(self, prompt: Prompt, request: Request) -> Reply:
+    async def _send(self, task: Task[Result], request: Request) -> Reply:
+        prompt = task.prompt
         pieces: list[Piece] = []
         async with self._slots.one_for(self._meter):
             await self._meter.allow(prompt)
@@ -118,6 +120,8 @@ class Models:
                 async with aclosing(self._backend.stream(request)) as stream:
                     async for piece in stream:
                         pieces.append(piece)  # kept even if the stream then fails
+                        if len(pieces) <= OPENING_PIECES:
+                            task.glance("".join(piece.text for piece in pieces))
             except ModelError as error:
                 self._log_text(request, "error", error.said)
                 if not pieces:

@@ -9,6 +9,7 @@ _THOUGHTS = re.compile(
 )
 _BREAK = re.compile(r"""\s*\n\s*|(?<=[^\d\s])[.!?]["”’)*_]*\s+|[。！？][”」』）*_]*\s*""")
 _TAGGED = re.compile(r"^<(\w+)>\n.*?\n</\1>$", re.DOTALL | re.MULTILINE)
+_PROMPT_OPENING = re.compile(r"\s*<(?:request|notes|plan|outline|context|passages)>")
 _FENCE = re.compile(r"^ *(?:```|~~~)", re.MULTILINE)
 _BLOCK_START = re.compile(r"#{1,6} |[-*>] |\d+\. |```|~~~")
 
@@ -30,15 +31,16 @@ def without_thoughts(text: str) -> str:
 
 
 def echoes(prompt: str, reply: str) -> bool:
-    """Whether a reply gives back the prompt's request, instructions, or several tagged parts."""
+    """Whether a reply gives back the prompt's own instructions, or several of its tagged parts."""
     lines = {line.strip() for line in reply.splitlines()}
     tags = {f"<{part[1]}>" for part in _TAGGED.finditer(prompt)}
     instructions = {line for line in _TAGGED.sub("", prompt).splitlines() if len(line) > 50}
-    return (
-        reply.lstrip().startswith("<request>")
-        or len(tags & lines) > 1
-        or any(not line.startswith("#") for line in instructions & lines)
-    )
+    return len(tags & lines) > 1 or any(not line.startswith("#") for line in instructions & lines)
+
+
+def opens_like_a_prompt(opening: str) -> bool:
+    """Whether a reply has begun with the prompt's own markup. The rest is then no better."""
+    return bool(_PROMPT_OPENING.match(opening))
 
 
 def json_in(text: str) -> str:

@@ -5,7 +5,14 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from copydesk.agent.models.replies import Reply, echoes, join, json_in, whole_sentences
+from copydesk.agent.models.replies import (
+    Reply,
+    echoes,
+    join,
+    json_in,
+    opens_like_a_prompt,
+    whole_sentences,
+)
 from copydesk.agent.models.schemas import describe, strict_schema
 from copydesk.agent.models.types import JsonSchema, Message, ModelError, Prompt, Setback
 
@@ -35,6 +42,9 @@ class Task(ABC, Generic[Result]):
         turns = [*earlier, (role, last + self._complaint)]
         return [{"role": role, "content": content} for role, content in turns]
 
+    def glance(self, opening: str) -> None:
+        """Raise BadReply if a reply's first words show that it is not worth paying for the rest."""
+
     @abstractmethod
     def take(self, reply: Reply) -> Result | None:
         """Return the result, or None if there is more to come, or raise BadReply."""
@@ -59,10 +69,15 @@ class Prose(Task[str]):
         super().__init__(prompt)
         self._written = ""
         self._continuations = 0
+        self._echoed = False
+
+    def glance(self, opening: str) -> None:
+        if opens_like_a_prompt(opening):
+            raise self._reject_echo()
 
     def take(self, reply: Reply) -> str | None:
         if echoes(self.prompt.user, reply.text):
-            raise self._reject("copied out the prompt", "Write only the new text, with no tags.")
+            raise self._reject_echo()
         text = join(self._written, reply.text)
         if reply.cut_off:
             text = whole_sentences(text)
@@ -79,7 +94,16 @@ class Prose(Task[str]):
         self._written, self._complaint = text, ""
         return None
 
+    def _reject_echo(self) -> BadReply:
+        self._echoed, self._complaint = True, ""
+        return BadReply("copied out the prompt")
+
     def _turns(self) -> list[tuple[str, str]]:
+        if self._echoed and not self._written:
+            # Small models stop copying once the task has a turn of its own.
+            task = self.prompt.user.rpartition("\n")[2]
+            ready = "I have read all of that, and I am ready to write."
+            return [("user", self.prompt.user), ("assistant", ready), ("user", task)]
         if not self._written:
             return [("user", self.prompt.user)]
         return [
