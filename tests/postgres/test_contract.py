@@ -1,6 +1,7 @@
 """What the desk and the graph rely on, from either back end."""
 
 import asyncio
+from random import Random
 from typing import TypedDict
 
 import pytest
@@ -111,14 +112,15 @@ async def test_reading_positions_only_move_forward(storage):
     assert (channel.read_until, channel.active_at) == (15.25, 20.5)
 
 
-async def test_a_record_comes_back_exactly_as_it_was_put(storage):
+@pytest.mark.parametrize("key", [AWKWARD, "a\0b", Random(1).randbytes(4000).hex()], ids=len)
+async def test_a_record_comes_back_exactly_as_it_was_put(storage, key):
     shelf = Shelf(storage.store, "thread", "slack:T:C:1.5")
     record = {"zebra": AWKWARD + "\0", "a": 8.0, "mm": [None, True, 10**15, 1e22]}
-    await shelf.put(AWKWARD, record)
-    assert repr(await shelf.get(AWKWARD)) == repr(record)
-    assert await shelf.all() == {AWKWARD: record}
-    await shelf.delete(AWKWARD)
-    assert await shelf.get(AWKWARD) is None
+    await shelf.put(key, record)
+    assert repr(await shelf.get(key)) == repr(record)
+    assert await shelf.all() == {key: record}
+    await shelf.delete(key)
+    assert await shelf.get(key) is None
 
 
 async def test_shelves_with_like_names_stay_apart(storage):

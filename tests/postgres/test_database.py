@@ -15,6 +15,7 @@ from copydesk.memory.postgres.storage import open_postgres
 from copydesk.memory.shelf import Shelf
 from copydesk.memory.storage import StorageError
 from tests.postgres.test_contract import add, config, echo, keys
+from tests.servers.chat import until
 from tests.servers.postgres import PASSWORD, query
 
 
@@ -137,3 +138,22 @@ async def test_a_crash_of_the_server_is_an_outage_that_passes(postgres, url, mon
         storage.store.conn.timeout = 30
         await add(storage.inbox, "after")
         assert await keys(storage.inbox) == ["before", "after"]
+
+
+@pytest.mark.parametrize("ticks", range(4))
+async def test_a_task_that_waits_for_a_connection_can_always_be_cancelled(url, ticks):
+    async def use_for_good():
+        async with pool.connection():
+            await asyncio.Event().wait()
+
+    async with Pool(url, size=1) as pool:
+        async with pool.connection():
+            waiter = asyncio.create_task(use_for_good())
+            await until(lambda: pool.get_stats()["requests_waiting"])
+        for _ in range(ticks):
+            await asyncio.sleep(0)
+        waiter.cancel()
+        await asyncio.wait([waiter], timeout=5)
+        assert waiter.cancelled()
+        async with pool.connection():
+            pass

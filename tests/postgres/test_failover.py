@@ -126,3 +126,15 @@ async def test_three_workers_pass_the_fault_harness(url, tmp_path):
     report = await harness.run(1, 8, tmp_path, processes=3, env={"COPYDESK_DATABASE_URL": url})
     assert report.problems == []
     assert report.counts["articles"] >= 4
+
+
+@pytest.mark.slow
+async def test_sigterm_works_while_the_database_is_down(fleet, postgres):
+    bot = await fleet.add()
+    await fleet.in_second_section()
+    postgres.stop("immediate")
+    try:
+        os.kill(bot.pid, signal.SIGTERM)
+        assert await bot.ended(seconds=30) == 0
+    finally:
+        postgres.start()

@@ -20,6 +20,7 @@ from copydesk.agent.models.types import ModelError
 from copydesk.bots.desk.desk import current_thread
 from copydesk.bots.desk.platform import PlatformError
 from copydesk.bots.settings import Settings
+from copydesk.memory.folder import make_writable
 from copydesk.memory.outages import Outage
 from copydesk.memory.storage import StorageError
 
@@ -34,6 +35,7 @@ def start_logging(settings: Settings, *, to_file: bool = False) -> None:
     """Log to stderr or, where the terminal is the conversation, to a file in the data folder."""
     handler: logging.Handler = logging.StreamHandler()
     if to_file:
+        make_writable(settings.copydesk_data_dir)  # on Postgres, nothing else creates it
         path = settings.copydesk_data_dir / "copydesk.log"
         handler = RotatingFileHandler(
             path, maxBytes=FILE_BYTES, backupCount=1, encoding="utf-8", delay=True

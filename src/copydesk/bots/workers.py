@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 2.0
 GLANCE_SECONDS = 0.1
+GOODBYE_SECONDS = 2.0
 
 
 @dataclass(eq=False)
@@ -57,17 +58,22 @@ class Shared:
         return not any(run.is_working for run in self._runs)
 
     async def settled(self, thread_id: str) -> None:
-        inbox = self._services.storage.inbox
-        while not self._is_closed and await inbox.unhandled(thread_id):  # noqa: ASYNC110
+        while not self._is_closed and await self._has_work(thread_id):  # noqa: ASYNC110
             await asyncio.sleep(GLANCE_SECONDS)
 
     async def close(self) -> None:
         """The other copies take over at their next sweep."""
         self._is_closed = True
-        tasks = [*(run.task for run in self._runs), *self._duties]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        tasks = {*(run.task for run in self._runs), *self._duties}
+        while tasks:  # a worker that signs off would wait for a database that is down
+            for task in tasks:
+                task.cancel()
+            _, tasks = await asyncio.wait(tasks, timeout=GOODBYE_SECONDS)
+
+    async def _has_work(self, thread_id: str) -> bool:
+        if await self._services.storage.inbox.unhandled(thread_id):
+            return True
+        return any(run.is_working for run in self._runs if run.thread_id == thread_id)
 
     def _queue(self, thread_id: str) -> str:
         """The platform's name. A conversation in a terminal has a queue to itself."""

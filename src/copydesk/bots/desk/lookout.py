@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 ROUND_SECONDS = 30.0
 RETRY_SECONDS = 5.0
 READS_A_ROUND = 8  # Slack allows 50 a minute, and each turn needs one
+READS_AFTER_A_GAP = 32  # reading thousands at once would leave the turns none for hours
 IDLE_SHARE = 0.25  # what has been idle for an hour is read every 15 minutes
 LONGEST_IDLE_SECONDS = 30 * 86_400  # beyond this, only a new message has a thread read
 
@@ -61,20 +62,21 @@ class Lookout:
             pause = ROUND_SECONDS if is_done else RETRY_SECONDS
 
     async def _due(self) -> list[_Watch]:
-        """All that a gap may have touched, and the most overdue of the rest."""
-        behind: list[_Watch] = []
+        """The liveliest of those that a gap may have touched, and the most overdue of the rest."""
+        urgent: list[_Watch] = []
         overdue: list[tuple[float, _Watch]] = []
-        for watch in await self._watches():
-            read_at = self._read_at.get(watch.row.id)
-            if read_at is None or read_at < self._gap_at[watch.platform]:
-                behind.append(watch)
-                continue
+        watches = sorted(await self._watches(), key=lambda watch: watch.idle_seconds)
+        for rank, watch in enumerate(watches):
+            read_at, gap_at = self._read_at.get(watch.row.id), self._gap_at[watch.platform]
+            is_behind = read_at is None or read_at < gap_at
             interval = max(ROUND_SECONDS, IDLE_SHARE * watch.idle_seconds)
-            if (lateness := (time.monotonic() - read_at) / interval) >= 1:
-                overdue.append((lateness, watch))
+            lateness = (time.monotonic() - (read_at or gap_at)) / interval
+            if is_behind and rank < READS_AFTER_A_GAP:
+                urgent.append(watch)
+            elif is_behind or lateness >= 1:
+                overdue.append((max(lateness, 1), watch))
         overdue.sort(key=lambda pair: -pair[0])
-        behind.sort(key=lambda watch: watch.idle_seconds)
-        return behind + [watch for _, watch in overdue[:READS_A_ROUND]]
+        return urgent + [watch for _, watch in overdue[:READS_A_ROUND]]
 
     async def _watches(self) -> list[_Watch]:
         now, busy = time.time(), await self._inbox.busy_threads()

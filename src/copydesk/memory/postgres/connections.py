@@ -1,5 +1,6 @@
 """Reaching the server, and reaching it again."""
 
+import asyncio
 import json
 import re
 from collections.abc import AsyncIterator, Iterator
@@ -80,7 +81,7 @@ async def connect(url: str) -> AsyncIterator[Connection]:
 
 
 @contextmanager
-def naming_outages() -> Iterator[None]:
+def _naming_outages() -> Iterator[None]:
     """Raise a failure that will pass as an `Outage`."""
     try:
         yield
@@ -109,8 +110,14 @@ class Pool(AsyncConnectionPool[Connection]):
 
     @asynccontextmanager
     async def connection(self, timeout: float | None = None) -> AsyncIterator[Connection]:  # noqa: ASYNC109
-        with naming_outages():
+        task = asyncio.current_task()
+        assert task
+        cancellations = task.cancelling()
+        with _naming_outages():
             async with super().connection(timeout) as connection:
+                # On Python 3.11, the pool's wait drops a cancellation that meets a free connection.
+                if task.cancelling() > cancellations:
+                    raise asyncio.CancelledError
                 yield connection
 
     async def _check_or_drain(self, connection: Connection) -> None:

@@ -2,9 +2,12 @@
 
 import json
 from collections.abc import Iterable
+from hashlib import sha256
 
-from langgraph.store.base import BaseStore, Item, Op, PutOp, Result
+from langgraph.store.base import BaseStore, GetOp, Item, Op, PutOp, Result
 from langgraph.store.postgres.aio import AsyncPostgresStore
+
+LONGEST_KEY = 400  # a key may be a link, and an index entry holds only 2.7 kB
 
 
 class Store(AsyncPostgresStore):
@@ -13,6 +16,10 @@ class Store(AsyncPostgresStore):
     asearch = BaseStore.asearch
     aput = BaseStore.aput
     adelete = BaseStore.adelete
+    alist_namespaces = BaseStore.alist_namespaces
+
+    def _ensure_task(self) -> None:
+        """That task is not needed."""
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
         """Records are kept as JSON text: jsonb would reorder their keys, and refuse a NUL."""
@@ -20,11 +27,13 @@ class Store(AsyncPostgresStore):
         for result in results:
             for item in result if isinstance(result, list) else [result]:
                 if isinstance(item, Item):
-                    item.value = json.loads(item.value["json"])
+                    item.key, item.value = json.loads(item.value["json"])
         return results
 
 
 def _packed(op: Op) -> Op:
     if isinstance(op, PutOp) and op.value is not None:
-        return op._replace(value={"json": json.dumps(op.value, ensure_ascii=False)})
+        op = op._replace(value={"json": json.dumps([op.key, op.value], ensure_ascii=False)})
+    if isinstance(op, GetOp | PutOp) and (len(op.key) > LONGEST_KEY or "\0" in op.key):
+        return op._replace(key=sha256(op.key.encode()).hexdigest())
     return op
