@@ -1,6 +1,6 @@
 """What small models really do, replayed."""
 
-from tests.servers.writer import TITLE, Writer, prose
+from tests.servers.writer import TITLE, Writer, prose, verdict
 
 
 def echo(call):
@@ -65,3 +65,16 @@ async def test_an_invented_figure_in_an_answer_is_flagged(team):
     team.writer.on("answer", "Delays fell by 40%, and costs by 88%.")
     answer = await team.reply(thread, "Bob", "what did we gain?")
     assert answer.text.endswith("No source for: 88%")
+
+
+async def test_a_patch_that_copies_its_background_is_not_applied(team):
+    first = prose(200, "first")
+    team.writer.on("draft", first)
+    team.writer.on("review", verdict(5, first[:40]))
+    team.writer.on(
+        "revise", lambda call: {"declined": [], "text": call.user.partition("</plan>")[0]}
+    )
+    article = team.said(await team.drafted()).article
+
+    assert len(team.calls("revise")) == 1
+    assert first in article

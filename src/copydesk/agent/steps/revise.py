@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 MOST_PATCHES = 12  # in one round
 MOST_GROWTH, MOST_SHRINKAGE = 2.0, 0.5  # of one paragraph, to mend the whole's length
+COPIED = 0.3  # the share of its phrases that a patch may newly take from the request and plan
 PATCH_MISS = 2.5  # a patch that far from the expected length has rewritten something else
 
 
@@ -120,9 +121,9 @@ async def _patch(
     new = await _cleaned(reply.text, block, writer)
     may_shrink = any(issue["found_by"] in ("repeated", "citation") for issue in issues)
     is_cut = may_shrink and length(new) < expected
-    request = state["brief"]["request"]
-    copies_request = overlap(new, request) > overlap(text, request) + 0.5
-    if (miss(length(new), expected) > PATCH_MISS and not is_cut) or copies_request:
+    background = prompt.user.partition("</plan>")[0]
+    copies_background = overlap(new, background) > overlap(text, background) + COPIED
+    if (miss(length(new), expected) > PATCH_MISS and not is_cut) or copies_background:
         return block.text, reasons
     return marks + new, reasons
 
