@@ -111,7 +111,8 @@ class ThreadRecords:
 
     async def prove_writable(self) -> None:
         """Raise if nothing can be stored just now."""
-        await Shelf(self.store, "thread", self.thread, "probe").put("last", {"at": time.time()})
+        probes = Shelf[dict[str, float]](self.store, "thread", self.thread, "probe")
+        await probes.put("last", {"at": time.time()})
 
     async def erase(self) -> None:
         await Shelf(self.store, "thread", self.thread).clear()

@@ -74,7 +74,7 @@ async def _as_parts(entries: list[Entry], briefing: Briefing) -> list[Part]:
     writer, plan = Writer(briefing), plan_of(briefing.state)
     entries = list({one_line(entry.heading): entry for entry in entries}.values())
     owned = {"", plan["title"].casefold()}  # a point belongs to the first section that has it
-    parts = []
+    parts: list[Part] = []
     for entry, budget in zip(entries, _budgets(entries, plan["length"]), strict=True):
         points = list(dict.fromkeys(briefing.grounded(_whole(point)) for point in entry.points))
         material = briefing.grounded(entry.material)
@@ -113,7 +113,8 @@ async def _with_passages(parts: list[Part], passages: Passages) -> list[Part]:
         about = " ".join([part["heading"], *part["points"], part["material"]])
         named = [name for name in re.findall(_ID, about) if name in passages]
         ranked = [names[position] for position in corpus.index.search(about, PASSAGES_A_SECTION)]
-        return part | {
+        return {
+            **part,
             "material": re.sub(rf"\[?{_ID}\]?[, ]*", "", part["material"]).strip(),
             "passages": list(dict.fromkeys([*named, *ranked])),
         }
