@@ -99,6 +99,15 @@ async def test_feedback_is_learned_last_on_the_fast_model_and_a_failure_costs_no
     assert rule not in await plan_prompt(team, "Ann")
 
 
+async def test_a_correction_given_before_forget_me_is_no_example_when_approved_later(team):
+    thread = await team.drafted("Ann")
+    await team.reply(thread, "Bob", "shorten section 2")
+    await team.reply(thread, "Bob", "forget me")
+    await team.reply(thread, "Ann", "approve")
+    await team.reply(await team.drafted("Bob"), "Bob", "shorten section 1")
+    assert "shorten section 2" not in team.calls("edit")[-1].user
+
+
 async def test_a_correction_in_the_final_is_an_example_but_a_private_one_stays_there(team):
     thread = await team.drafted("Ann", channel="private-plans")
     await team.reply(thread, "Ann", "shorten section 2")

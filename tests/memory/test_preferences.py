@@ -1,5 +1,7 @@
 import asyncio
+import time
 from contextlib import asynccontextmanager
+from unittest.mock import ANY
 
 import pytest
 from langgraph.store.sqlite.aio import AsyncSqliteStore
@@ -119,12 +121,21 @@ async def test_forgetting_drops_the_examples_that_would_teach_it_again(ann):
     assert await ann.examples() == [example("e4")]
 
 
-async def test_erasing_leaves_only_numbers(store, ann):
+async def test_erasing_leaves_only_numbers_and_its_time(store, ann):
     await add(ann, "be brief")
     await ann.add_example(example("e"))
     await ann.erase()
     left = [item.value for item in await store.asearch(("preferences",))]
-    assert left == [{"number": 1, "rule": None}]
+    assert sorted(left, key=len) == [{"at": ANY}, {"number": 1, "rule": None}]
+
+
+async def test_only_corrections_given_since_an_erasure_become_examples(ann):
+    earlier = example("e1", at=time.time())
+    await ann.erase()
+    later = example("e2", at=time.time() + 1)
+    await ann.add_example(earlier)
+    await ann.add_example(later)
+    assert await ann.examples() == [later]
 
 
 async def test_only_the_newest_examples_are_kept(ann):

@@ -1,5 +1,6 @@
 """What a draft carries about people's changes, so that later revisions do not undo them."""
 
+import time
 from collections.abc import Sequence
 
 from copydesk.agent.article.edits import EVERYTHING, Edit
@@ -71,6 +72,7 @@ def _corrections(changes: Sequence[Reply], rewrites: dict[Run, str]) -> list[Cor
                 correction = Correction(
                     event=reply["key"],
                     by=reply["by"],
+                    at=time.time(),
                     request=shortened(reply["text"], LONGEST_REQUEST),
                     before=run.text[:LONGEST_EXAMPLE],
                     after=text[:LONGEST_EXAMPLE],

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import time
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 from weakref import WeakValueDictionary
@@ -52,6 +53,10 @@ class _Slot(TypedDict):
     rule: Rule | None
 
 
+class _Erasure(TypedDict):
+    at: float
+
+
 _locks: WeakValueDictionary[tuple[BaseStore, str], asyncio.Lock] = WeakValueDictionary()
 
 
@@ -61,6 +66,7 @@ class Preferences:
     def __init__(self, store: BaseStore, owner: str) -> None:
         self._slots = Shelf[_Slot](store, "preferences", owner, "rules")
         self._examples = Shelf[Example](store, "preferences", owner, "examples")
+        self._erasures = Shelf[_Erasure](store, "preferences", owner, "erasures")
         self._lock = _locks.setdefault((store, owner), asyncio.Lock())
 
     async def rules(self) -> list[Rule]:
@@ -110,8 +116,9 @@ class Preferences:
             return await self._drop(number)
 
     async def erase(self) -> None:
-        """Drop every rule and example. Only the used numbers remain."""
+        """Drop every rule and example. Only the used numbers, and the time of this, remain."""
         async with self._lock:
+            await self._erasures.put("latest", _Erasure(at=time.time()))
             await self._examples.clear()
             for key, slot in (await self._slots.all()).items():
                 if slot["rule"]:
@@ -125,14 +132,19 @@ class Preferences:
         """Keep the part of a correction that changed. The oldest examples make way."""
         key = _digest(example["origin"]["event"])
         async with self._lock:
-            # A correction is accepted later than it is given: its rule may be forgotten by now.
-            slots = await self._slots.all()
-            disowned = any(k.startswith(key) and not slot["rule"] for k, slot in slots.items())
-            if disowned or example["before"] == example["after"]:
+            if example["before"] == example["after"] or await self._is_disowned(example["origin"]):
                 return
             await self._examples.put(key, _shortened(example))
             for stale, _ in _newest_first(await self._examples.all())[MAX_EXAMPLES:]:
                 await self._examples.delete(stale)
+
+    async def _is_disowned(self, origin: Origin) -> bool:
+        """A correction is accepted later than it is given, so `forget` may have come between."""
+        erasure, event = await self._erasures.get("latest"), _digest(origin["event"])
+        if erasure and erasure["at"] >= origin["at"]:
+            return True
+        slots = await self._slots.all()
+        return any(key.startswith(event) and not slot["rule"] for key, slot in slots.items())
 
     async def _claim_number(self, key: str, rule: Rule) -> None:
         # The lock does not reach other processes. Each writes and then looks, so of two that

@@ -43,6 +43,7 @@ class Correction(TypedDict):
 
     event: str
     by: Author
+    at: float
     request: str
     before: str
     after: str

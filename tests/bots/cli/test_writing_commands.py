@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -112,6 +113,11 @@ def test_graph_prints_every_step_as_mermaid():
     assert "graph TD" in diagram
     assert "listen --> understand" in diagram
     assert all(f"{step}({step})" in diagram for step in OWNERS)
+
+
+def test_the_design_page_shows_todays_graph():
+    page = (Path(__file__).parents[3] / "docs/design.md").read_text(encoding="utf-8")
+    assert CliRunner().invoke(app, ["graph"]).stdout.strip() in page
 
 
 def test_setup_slack_keeps_stdout_for_the_manifest():

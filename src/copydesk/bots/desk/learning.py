@@ -120,11 +120,12 @@ async def _keep_examples(thread: Thread) -> None:
     for correction in draft["corrections"]:
         if correction["after"] not in final:
             continue
+        origin = origin_of(correction["event"], correction["by"]["name"], thread)
         # In another article, these citations would point at other passages.
         example = Example(
             request=correction["request"],
             before=without_marks(correction["before"]),
             after=without_marks(correction["after"]),
-            origin=origin_of(correction["event"], correction["by"]["name"], thread),
+            origin=origin | {"at": correction["at"]},
         )
         await Preferences(thread.records.store, correction["by"]["key"]).add_example(example)
