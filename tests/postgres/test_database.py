@@ -157,3 +157,24 @@ async def test_a_task_that_waits_for_a_connection_can_always_be_cancelled(url, t
         assert waiter.cancelled()
         async with pool.connection():
             pass
+
+
+@pytest.mark.parametrize("ticks", range(6))
+async def test_a_cancellation_during_a_handover_loses_neither_connection_nor_waiter(url, ticks):
+    async def take_a_turn():
+        async with pool.connection():
+            pass
+
+    async def hand_over():
+        async with pool.connection():
+            waiters.append(asyncio.create_task(take_a_turn()))
+            for _ in range(ticks):
+                await asyncio.sleep(0)
+            asyncio.get_running_loop().call_soon(giver.cancel)
+
+    waiters = []
+    async with Pool(url, size=1) as pool:
+        giver = asyncio.create_task(hand_over())
+        await asyncio.wait([giver])
+        await waiters[0]
+        await until(lambda: pool.get_stats()["pool_available"] == 1)

@@ -106,6 +106,7 @@ class Pool(AsyncConnectionPool[Connection]):
             reconnect_timeout=3,  # the next call tries anew, so the back-off never grows long
             configure=_configure,
             check=self._check_or_drain,
+            reset=_as_it_is,
         )
 
     @asynccontextmanager
@@ -133,6 +134,14 @@ async def _configure(connection: Connection) -> None:
     # A frozen process must not keep its locks.
     await connection.execute("SET idle_in_transaction_session_timeout = '15s'")
     await connection.commit()
+
+
+async def _as_it_is(connection: Connection) -> None:
+    """With a `reset`, the pool takes connections back in a task of its own.
+
+    Without one, a user that is cancelled while it hands its connection to the next in the queue
+    loses the connection for good, and the next waits until it times out.
+    """
 
 
 def _json_without_nul(value: object) -> str:
