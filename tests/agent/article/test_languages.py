@@ -50,6 +50,10 @@ def test_asked_for(text, language):
         ("800 words on tea", "Always write in Dutch", "Dutch", "Dutch"),
         ("Schreibe über Tee", "", "German", "German"),
         ("tea", "", "en-US <b>", "English"),
+        ("Share your experience of a dish", "", "en", "English"),
+        ("Schreibe über Tee", "", "de-DE", "German"),
+        ("Why we said no", "", "no", "English"),
+        ("The history of Germany", "", "German", "English"),
     ],
 )
 def test_a_model_changes_the_language_only_to_one_that_was_mentioned(

@@ -82,7 +82,7 @@ def asked_for(text: str) -> str:
 
 def choose(request: str, style: str, suggested: str) -> str:
     """A model may pick another language than the request's only if somebody mentioned it."""
-    suggested = suggested.strip().title()
+    suggested = _named(suggested.strip())
     if not suggested.isalpha():
         return written_in(request) or "English"
     if _mentions(f"{request}\n{style}", suggested):
@@ -90,10 +90,17 @@ def choose(request: str, style: str, suggested: str) -> str:
     return written_in(request) or suggested
 
 
+def _named(suggestion: str) -> str:
+    """Asked for a language's name, a model may give its tag, such as "en" or "zh-CN"."""
+    if tag := regex.fullmatch(r"([a-z]{2})(?:[-_]\w+)*", suggestion.lower()):
+        return next((name for name in LANGUAGES if tag_of(name) == tag[1]), "")
+    return suggestion.title()
+
+
 def _mentions(text: str, language: str) -> bool:
     if language in LANGUAGES and regex.search(_in_chinese(language), text):
         return True
-    return language.casefold() in text.casefold()
+    return bool(regex.search(rf"(?<![a-z]){regex.escape(language)}(?![a-z])", text, regex.I))
 
 
 def _in_chinese(language: str) -> str:
