@@ -1,5 +1,9 @@
 """What small models really do, replayed."""
 
+import re
+
+import pytest
+
 from tests.servers.writer import TITLE, Writer, prose, verdict
 
 
@@ -78,3 +82,33 @@ async def test_a_patch_that_copies_its_background_is_not_applied(team):
 
     assert len(team.calls("revise")) == 1
     assert first in article
+
+
+async def test_a_copy_of_the_request_stays_out_of_the_article(team):
+    request = "Describe a dish.\nPersonal experience: share your feelings.\nAbout 200 words."
+    team.writer.on("draft_short", "Too short.")
+    team.writer.on("refit", f"{request}\nTitle: {TITLE}\n\n{prose(200, 'dish')}")
+    article = team.said(await team.drafted("Ann", request)).article
+    assert article.strip() == f"# {TITLE}\n\n{prose(200, 'dish')}"
+
+
+async def test_a_line_that_the_request_supplies_stays_in_the_article(team):
+    line = "Doors open at nine."
+    team.writer.on("draft_short", f"{prose(200, 'party')}\n\n{line}")
+    thread = await team.drafted("Ann", f"200 words on our party, ending with:\n{line}")
+    assert line in team.said(thread).article
+
+
+async def test_later_sections_make_up_for_short_ones(team):
+    team.writer.on("draft", prose(160, "first"), prose(170, "second"))
+    await team.drafted()
+    budgets = [int(re.findall(r"about (\d+) words", call.user)[-1]) for call in team.calls("draft")]
+    assert budgets[0] == 200 < budgets[1] < budgets[2]
+    assert 160 + 170 + budgets[2] + budgets[3] == pytest.approx(800, abs=20)
+
+
+async def test_a_good_score_does_not_pass_a_draft_that_is_a_quarter_short(team):
+    team.writer.on("draft_short", prose(150, "short"))
+    team.writer.on("review", verdict(9))
+    await team.drafted("Ann", "200 words on feature flags")
+    assert "Bring it to about" in team.calls("revise")[0].user

@@ -33,7 +33,7 @@ class Call:
 
     @property
     def user(self):
-        return next(message["content"] for message in self.messages if message["role"] == "user")
+        return "\n".join(one["content"] for one in self.messages if one["role"] == "user")
 
     @property
     def input_tokens(self):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from copydesk.agent.article import cleaning
-from copydesk.agent.article.lengths import miss
+from copydesk.agent.article.lengths import miss, stated_length
 from copydesk.agent.article.structure import heading_of, new_section, text_of, title_of
 from copydesk.agent.article.text import length, sentences
 from copydesk.agent.article.wording import replace_words
@@ -35,9 +35,7 @@ class Writer:
         return cleaning.unwrapped(await once(prompt, context.models.write, context))
 
     async def _draft(self, prompt: Prompt) -> str:
-        """New prose, without the lines of the plan that small models copy into it."""
-        text = await self.ask(prompt)
-        return cleaning.without_lines_of(tagged(prompt.user, "plan"), text) or text
+        return _without_background(await self.ask(prompt), prompt)
 
     async def section(self, part: Part, written: Article, *, level: int = 2) -> Section:
         """Write one section of the outline, with the text so far in view."""
@@ -97,7 +95,7 @@ class Writer:
             points=points,
             passages=passages,
         )
-        return await self._improved(text, prompt)
+        return _without_background(await self._improved(text, prompt), prompt)
 
     async def _improved(self, text: str, prompt: Prompt) -> str:
         """If the model has no usable better text, this one stands, and the checks report it."""
@@ -158,6 +156,17 @@ class Writer:
             if not style.breaches(new) and "\n" not in new and miss(length(new), length(words)) < 2:
                 return marks + new
         return sentence
+
+
+def _without_background(text: str, prompt: Prompt) -> str:
+    """Drop the lines of the plan and the request that small models copy into new prose.
+
+    A request may supply lines for the piece. So its lines go only if the order itself was copied.
+    """
+    request, background = tagged(prompt.user, "request"), tagged(prompt.user, "plan")
+    if any(stated_length(line) and line.strip() in text for line in request.splitlines()):
+        background += f"\n{request}"
+    return cleaning.without_lines_of(background, text) or text
 
 
 def _closer(budget: int, *texts: str) -> str:

@@ -20,7 +20,8 @@ def found(body, *, length=0, limit=0, planned=None):
     [
         (0, []),
         (115, []),
-        (75, [("length", "medium", "100 / 75")]),
+        (120, [("length", "medium", "100 / 120")]),
+        (75, [("length", "high", "100 / 75")]),
         (200, [("length", "high", "100 / 200")]),
     ],
 )

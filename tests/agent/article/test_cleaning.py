@@ -12,6 +12,17 @@ SAID = "Long-lived branches hide risk until the day of the release."
         ("```markdown\nWe merge.\n```", "We merge."),
         ("<text>\nUse `<section>` tags.\n</text>", "Use `<section>` tags."),
         ("```python\nmerge()\n```", "```python\nmerge()\n```"),
+        ("I understand. Here's an expanded version of the proposal:\n\nWe merge.", "We merge."),
+        ("We merge.\n\nI made minor tweaks, and kept the original meaning.", "We merge."),
+        ("We merge.\n\n---\n\n*Word count: 412*", "We merge."),
+        (
+            "We merge.\n\nI made some changes to my day.",
+            "We merge.\n\nI made some changes to my day.",
+        ),
+        (
+            "It broke. Here is the post we found:\n\nHi.",
+            "It broke. Here is the post we found:\n\nHi.",
+        ),
         ("Here is the catch:\n\nWe merge.", "Here is the catch:\n\nWe merge."),
     ],
 )
@@ -78,6 +89,7 @@ def test_long_sentences_are_said_once_but_short_ones_and_code_may_recur():
     ("reply", "text"),
     [
         ("Walk.\n\nTK:\n\nTK: …\n\nRest.", "Walk.\n\nRest."),
+        ("Walk.\n\n[TK: 150 words]\n\nRest.", "Walk.\n\nRest."),
         ("We walked [TK] far [TK: …].", "We walked far."),
         ("Walk.\n\nTK: how far", "Walk.\n\n[TK: how far]"),
         ("<p>It took [TK: how long].</p>", "It took [TK: how long]."),
@@ -111,3 +123,9 @@ def test_lines_copied_from_the_plan_are_dropped():
 def test_imitated_tags_become_headings_or_go():
     reply = "<<Why walk>>\n\nIt helps.\n\n</introduction>\n\n```html\n<div>\n```"
     assert cleaning.unwrapped(reply) == "## Why walk\n\nIt helps.\n\n```html\n<div>\n```"
+
+
+def test_a_list_that_lost_a_repeated_item_is_numbered_anew():
+    text = f"1. Plan.\n2. {SAID}\n3. Build.\n4. Ship.\n\nThen:\n\n1. Rest.\n2. Repeat."
+    kept = "1. Plan.\n2. Build.\n3. Ship.\n\nThen:\n\n1. Rest.\n2. Repeat."
+    assert cleaning.without_repeats(text, SAID) == kept

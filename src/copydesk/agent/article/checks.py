@@ -11,7 +11,7 @@ from copydesk.agent.article.structure import Block, blocks, body_of, heading_of
 from copydesk.agent.article.text import length, sentences, shingles, shortened, without_code
 from copydesk.memory.shapes import Article, Check, Draft, Issue, Severity
 
-NOTICEABLE_MISS, SERIOUS_MISS = 1.2, 1.6
+NOTICEABLE_MISS, SERIOUS_MISS = 1.15, 1.25
 REPEATED_SHARE = 0.7  # of a sentence's phrases
 PHRASE = 5  # words
 LONGEST_SIGN_OFF = 12  # words; a line up to this long needs no full stop

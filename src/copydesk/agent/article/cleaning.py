@@ -12,8 +12,15 @@ from copydesk.memory.shapes import Section
 
 _WRAPPER = re.compile(r"\A```(?:markdown|md)\n(.*)\n```\Z", re.DOTALL)
 _PREAMBLE = re.compile(
-    r"\A(?:(?:sure|certainly|of course)\W+)?here(?:['’]s| is) (?:the|a|an|your|my) [^\n]{0,80}?"
+    r"\A(?:(?:sure|certainly|of course)\W+|[^\n]{0,120}[.!] (?=[^\n]*(?:revis|rewr|expand)))?"
+    r"here(?:['’]s| is) (?:the|a|an|your|my) [^\n]{0,80}?"
     r"(?:section|version|draft|text|paragraph|passage|piece|article|post|translation)[^\n]*:\s*\n",
+    re.IGNORECASE,
+)
+_AFTERWORD = re.compile(
+    r"\n\n(?:-{3,}\n+)?(?:I(?:['’]ve| have)? (?:made|kept|expanded|shortened|trimmed|rewritten)\b"
+    r"[^\n]*\b(?:the original (?:text|content|meaning)|sentence structure|word count)\b[^\n]*"
+    r"|[(\[*_]*Word count: [^\n]{1,30})\Z",
     re.IGNORECASE,
 )
 _PROMPT_TAGS = re.compile(
@@ -48,14 +55,16 @@ _NUMBERING = re.compile(
     re.IGNORECASE,
 )
 _BARE_GAP = re.compile(r"^TK[:：] *(.*)$", re.MULTILINE)
-_EMPTY_GAP = re.compile(r"^\[TK\W*?\]\s*| ?\[TK\W*?\]", re.MULTILINE)
+_NOTHING_ASKED = r"\[TK\W*?(?:\d+ words)?\]"
+_EMPTY_GAP = re.compile(rf"^{_NOTHING_ASKED}\s*| ?{_NOTHING_ASKED}", re.MULTILINE)
 _DANGLING = re.compile(r"(?:[\s,:&](?:(?:and|or|your|the|an?)\b)?)+$")
+_ITEM_NUMBER = re.compile(r"^\d{1,2}(?=[.)] )", re.MULTILINE)
 LONG_ENOUGH_TO_REPEAT = 8  # words; shorter sentences recur by design
 
 
 def unwrapped(reply: str) -> str:
     """A reply without what models put around prose."""
-    text = _WRAPPER.sub(r"\1", _PREAMBLE.sub("", reply.strip()).strip())
+    text = _WRAPPER.sub(r"\1", _AFTERWORD.sub("", _PREAMBLE.sub("", reply.strip())).strip())
     return outside_code(text, lambda prose: _with_tidy_gaps(_without_tags(prose))).strip()
 
 
@@ -96,7 +105,7 @@ def split_marks(line: str) -> tuple[str, str]:
 
 def without_lines_of(material: str, text: str) -> str:
     """Drop the lines that a model has copied from what it was given to work from."""
-    copied = {line for line in material.splitlines() if line.strip()}
+    copied = {line.strip() for line in material.splitlines() if line.strip()}
     return "\n".join(line for line in text.splitlines() if line.strip() not in copied).strip()
 
 
@@ -182,4 +191,18 @@ def without_repeats(text: str, earlier: str) -> str:
             (paragraph + rest).strip("\n") if block.kind == "code" else (paragraph + rest).strip()
         )
         kept += paragraph + block.gap if paragraph else ""
-    return kept.strip()
+    has_lost_items = len(_ITEM_NUMBER.findall(kept)) < len(_ITEM_NUMBER.findall(text))
+    return (outside_code(kept, _renumbered) if has_lost_items else kept).strip()
+
+
+def _renumbered(prose: str) -> str:
+    """Close the gaps in numbered lists. A number that does not rise starts another list."""
+    last, number = 0, 0
+
+    def next_number(found: re.Match[str]) -> str:
+        nonlocal last, number
+        written = int(found[0])
+        last, number = written, number + 1 if 0 < last < written else written
+        return str(number)
+
+    return _ITEM_NUMBER.sub(next_number, prose)

@@ -100,10 +100,9 @@ class Prose(Task[str]):
 
     def _turns(self) -> list[tuple[str, str]]:
         if self._echoed and not self._written:
-            # Small models stop copying once the task has a turn of its own.
-            task = self.prompt.user.rpartition("\n")[2]
-            ready = "I have read all of that, and I am ready to write."
-            return [("user", self.prompt.user), ("assistant", ready), ("user", task)]
+            # Small models copy less once the task has a turn of its own.
+            background, _, task = self.prompt.user.rpartition("\n")
+            return [("user", background or task), ("assistant", "OK."), ("user", task)]
         if not self._written:
             return [("user", self.prompt.user)]
         return [

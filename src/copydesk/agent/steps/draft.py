@@ -4,19 +4,22 @@ from copydesk.agent.article import cleaning
 from copydesk.agent.article.structure import (
     FRONT,
     blocks,
+    body_of,
     heading_words,
     new_section,
     parse,
     text_of,
     with_known_ids,
 )
+from copydesk.agent.article.text import length
 from copydesk.agent.briefing import briefed
 from copydesk.agent.context import Context, Progress
-from copydesk.agent.state import State, Update, empty_draft, plan_of
+from copydesk.agent.state import Part, State, Update, empty_draft, plan_of
 from copydesk.agent.writer import Writer
 from copydesk.memory.shapes import Article, Section
 
 SHORT_PIECE = 600  # up to this length, one call writes it all
+MOST_STRETCH = 1.4  # of an approved budget, in either direction
 FEWEST_FOR_PARALLEL = 4  # sections: an opening, a closing, and a body worth dividing
 
 
@@ -48,12 +51,20 @@ async def draft(state: State, context: Context) -> Update:
         name, *unwritten = state["unwritten"]
         context.report(Progress("draft", len(written), len(outline)))
         part = next(part for part in outline if part["id"] == name)
-        sections = [*written, await writer.section(part, written)]
+        sections = [*written, await writer.section(_making_up(part, state), written)]
     return {
         "draft": state["draft"] | {"sections": sections},
         "unwritten": unwritten,
         "removed": writer.removed,
     }
+
+
+def _making_up(part: Part, state: State) -> Part:
+    """Models run short or long throughout, so the sections to come share what is left to write."""
+    left = plan_of(state)["length"] - length(body_of(state["draft"]["sections"]))
+    planned = sum(one["budget"] for one in state["outline"] if one["id"] in state["unwritten"])
+    stretch = min(max(left / planned, 1 / MOST_STRETCH), MOST_STRETCH)
+    return part | {"budget": round(part["budget"] * stretch)}
 
 
 def _in_sections(text: str, state: State) -> Article:
