@@ -177,3 +177,15 @@ async def test_a_change_that_did_not_help_is_forgotten(connect, server):
     server.script = lambda call: REVIEW
     await models.fill(PROMPT, Review)
     assert server.calls[-1].body == server.calls[0].body
+
+
+@pytest.mark.parametrize("ticks", range(6))
+async def test_a_cancellation_that_comes_with_a_chunk_is_not_lost(connect, server, ticks):
+    task = asyncio.create_task(connect(Hang("Half a"), silence=5).write(PROMPT))
+    while not (server.calls and server.calls[0].text):  # noqa: ASYNC110 - to the very tick
+        await asyncio.sleep(0)
+    for _ in range(ticks):
+        await asyncio.sleep(0)
+    task.cancel()
+    with pytest.raises(asyncio.CancelledError):
+        await task

@@ -1,7 +1,8 @@
 """Any OpenAI-compatible server, through ChatOpenAI."""
 
+import asyncio
 import logging
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, AsyncIterator
 
 import openai
 from langchain_core.messages import AIMessageChunk
@@ -39,7 +40,7 @@ class Hosted:
                 http_async_client=self._http,
                 http_socket_options=(),
                 max_retries=0,
-                stream_chunk_timeout=silence,
+                stream_chunk_timeout=None,  # its `wait_for` can swallow a cancellation
                 use_responses_api=False,
                 # The dialect decides on these two.
                 temperature=None,
@@ -84,13 +85,17 @@ class Hosted:
             extra_headers={"X-Copydesk-Step": request.step},
         )
         try:
-            async for chunk in chunks:
+            while chunk := await self._next(chunks):
                 yield _piece(chunk, request.model)
         except TimeoutError:
             raise Setback("silence", f"nothing came for {self._silence:g} s") from None
         except (ValueError, TypeError, LookupError, AttributeError):
             # What the client raises on HTTP 200 with a body of some other shape.
             raise Setback("server_down", "the server's answer was not a chat stream") from None
+
+    async def _next(self, chunks: AsyncIterator[AIMessageChunk]) -> AIMessageChunk | None:
+        async with asyncio.timeout(self._silence):
+            return await anext(chunks, None)
 
 
 def _piece(chunk: AIMessageChunk, model: str) -> Piece:

@@ -100,7 +100,8 @@ def _message(text: str, words: Words) -> Message:
 
 async def _ends_within(seconds: float, ended: asyncio.Event) -> bool:
     with suppress(TimeoutError):
-        await asyncio.wait_for(ended.wait(), seconds)
+        async with asyncio.timeout(seconds):
+            await ended.wait()
     return ended.is_set()
 
 
