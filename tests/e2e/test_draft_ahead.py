@@ -136,3 +136,32 @@ async def test_it_can_be_turned_off(team):
     await team.ask("Ann")
     await drafting_ends(team)
     assert not team.calls("draft")
+
+
+async def test_an_approval_gets_the_slot_that_was_kept_free(team):
+    await team.start(COPYDESK_MODEL_CONCURRENCY=2)
+    await hanging(team)
+    thread = await team.ask("Bo", "800 words on code review")
+    assert (await team.reply(thread, "Bo", "approve")).article
+
+
+async def test_a_draft_that_a_new_rule_has_outdated_ends_at_approval(team):
+    released = asyncio.Event()
+
+    async def slowly(call):
+        await released.wait()
+        return team.writer.draft(call)
+
+    team.writer.on("draft", slowly)
+    thread = await team.ask("Ann")
+    await until(lambda: team.calls("draft"))
+    await team.ask("Ann", 'remember never use the word "leverage"')
+
+    def beside_the_old_one(call):
+        released.set()
+        return team.writer.draft(call)
+
+    team.writer.on("draft", beside_the_old_one)
+    await team.reply(thread, "Ann", "approve")
+    await drafting_ends(team)
+    assert ["leverage" in call.user for call in team.calls("draft")] == [False, *[True] * 4]

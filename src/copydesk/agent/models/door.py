@@ -69,6 +69,10 @@ class Models:
         twin._meter = meter
         return twin
 
+    def reconsider_queue(self) -> None:
+        """Somebody has begun to wait for a background call, which may now have a slot."""
+        self._slots.admit()
+
     async def write(self, prompt: Prompt) -> str:
         return await self._complete(Prose(prompt))
 

@@ -29,14 +29,14 @@ class Slots:
         ticket = _Ticket(meter)
         self._waiting.append(ticket)
         try:
-            self._admit()
+            self.admit()
             await ticket.admitted.wait()
             yield
         finally:
             (self._running if ticket.admitted.is_set() else self._waiting).remove(ticket)
-            self._admit()
+            self.admit()
 
-    def _admit(self) -> None:
+    def admit(self) -> None:
         while self._waiting and (not self._size or len(self._running) < self._size):
             ticket = min(self._waiting, key=self._rank)
             if ticket.meter.background and self._running and len(self._running) + 1 == self._size:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from copydesk.agent.ahead import draft_ahead
 from copydesk.agent.context import Context, Halted
+from copydesk.agent.models.door import Models
 from copydesk.agent.models.types import ModelError
 from copydesk.agent.state import State
 from copydesk.bots.desk.meter import Account
@@ -17,6 +18,7 @@ log = logging.getLogger(__name__)
 class _Job:
     task: asyncio.Task[None]
     account: Account
+    models: Models
 
 
 class DraftsAhead:
@@ -37,13 +39,15 @@ class DraftsAhead:
         self.cancel(thread)
         if self._enabled:
             account.background = True
-            job = self._jobs[thread] = _Job(asyncio.create_task(_draft(state, context)), account)
-            job.task.add_done_callback(lambda _: self._forget(thread, job))
+            task = asyncio.create_task(_draft(state, context, account))
+            job = self._jobs[thread] = _Job(task, account, context.models)
+            task.add_done_callback(lambda _: self._forget(thread, job))
 
     def hurry(self, thread: str) -> None:
         """Somebody is waiting for it now."""
         if job := self._jobs.get(thread):
             job.account.background = False
+            job.models.reconsider_queue()
 
     def cancel(self, thread: str) -> None:
         if job := self._jobs.get(thread):
@@ -60,11 +64,11 @@ class DraftsAhead:
             del self._jobs[thread]
 
 
-async def _draft(state: State, context: Context) -> None:
+async def _draft(state: State, context: Context, account: Account) -> None:
     """A failure is only logged. If it lasts, the real draft meets it too, and reports it."""
     try:
         async with context.brake.armed():
-            await draft_ahead(state, context)
+            await draft_ahead(state, context, lambda: account.background)
     except (ModelError, Halted) as error:
         log.info("Drafting ahead ended early: %s", error.cause)
     except Exception:
