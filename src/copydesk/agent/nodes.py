@@ -51,7 +51,7 @@ def node(step: StepFunction, *, fallible: bool = True) -> Node:
                 raise
             log.exception("%s failed", name)
             update = _halt(name, state, Halt(cause="internal", detail=type(error).__name__))
-        await context.thread.steps.put(uuid.uuid4().hex, _record(name, started, update))
+        await context.thread.steps.put(uuid.uuid4().hex, _record(name, started, state, update))
         if "notices" in update:
             update["notices"] = [*state["notices"], *update["notices"]]
         return update
@@ -77,18 +77,19 @@ def _halt(name: str, state: State, halt: Halt) -> Update:
     return {"halt": halt, "unfinished": step}
 
 
-def _record(name: str, started: float, update: Update) -> Step:
+def _record(name: str, started: float, state: State, update: Update) -> Step:
     return Step(
         name=name,
         at=started,
         seconds=time.time() - started,
-        score=_score_given(update),
+        score=_score_given(state, update),
         failure=update["halt"]["cause"] if update.get("halt") else "",
     )
 
 
-def _score_given(update: Update) -> float:
+def _score_given(state: State, update: Update) -> float:
     """By a round of review or on a score card, else 0."""
     cards = [one["values"] for one in update.get("notices", []) if one["kind"] == "scores"]
-    scored = cards[0] if cards else update.get("loop")
+    new_round = update.get("loop") if update.get("loop") != state["loop"] else None
+    scored = cards[0] if cards else new_round
     return float(scored["scores"][-1]) if scored else 0

@@ -12,7 +12,7 @@ from tests.servers.writer import TITLE, Writer, prose, tagged, verdict
 
 REQUESTS = [
     {"prompt": "800 words on <b>trunk</b> development", "type": "Blog", "length": 800},
-    {"prompt": "400 words on code review", "length": 400},
+    {"prompt": "400 words on code review", "length": 400, "type": None, "id": 2},
 ]
 
 
@@ -100,7 +100,7 @@ async def test_both_sides_are_measured_judged_and_reported(evaluate, model, tmp_
 async def test_a_failed_side_is_recorded_and_only_it_is_run_again(evaluate, model, capsys):
     model.script.on("plan", Status(400))
     first, second = (await evaluate()).cases.values()
-    assert first.attempts["copydesk"].failure == "bad_request in plan"
+    assert first.attempts["copydesk"].failure.startswith("bad_request in plan: ")
     assert first.finished("plain")
     assert second.is_pair
     assert row(capsys.readouterr().out, "Failed") == ["1 of 2 (50%)", "0 of 2 (0%)"]
@@ -131,7 +131,9 @@ async def test_sources_reach_both_sides_and_citations_are_counted(evaluate, mode
 @pytest.mark.parametrize(
     ("line", "said"),
     [
-        ("{prompt", "line 2: not a JSON object."),
+        ("{prompt", "line 2: not JSON (Expecting property name"),
+        ('"Tea"', "line 2: not a JSON object."),
+        ('{"prompt": "Tea", "length": 9, "source": []}', '"source" should be "sources"'),
         ('{"prompt": "Tea"}', "line 2: length: Field required."),
         ('{"prompt": "Tea", "length": 0}', "line 2: length: Input should be greater than 0."),
         ('{"prompt": "Tea", "length": 9, "sources": ["gone.md"]}', "line 2: there is no file"),
@@ -170,3 +172,28 @@ async def test_retrieval_needs_no_model(evaluate, model):
     assert ranks["What caused the June outage?"] == ranks["备份保留多久？"] == 1
     assert ranks["Is there a discount for nonprofits?"] == 0
     assert not model.calls
+
+
+async def test_only_the_files_requests_are_reported_and_no_result_is_lost(evaluate, model, file):
+    notes, lines = file.parent / "notes.md", [REQUESTS[1] | {"sources": ["notes.md"]}]
+    file.write_text(json.dumps(lines[0]))
+    for said, runs in [("a morning", 1), ("a week", 2), ("a morning", 2)]:
+        notes.write_text(f"Code review takes {said}.")
+        assert len((await evaluate()).cases) == 1
+        assert sum(call.step == "plain" for call in model.calls) == runs
+
+
+async def test_a_run_with_a_mistyped_model_fails_and_can_be_repeated(evaluate, model, capsys):
+    for step in ("intake", "plain"):
+        model.script.on(step, *[Status(404, "The model `typo` does not exist")] * len(REQUESTS))
+    with pytest.raises(typer.Exit):
+        await evaluate(copydesk_model="typo")
+    assert "Failed (2×): no_such_model in intake" in capsys.readouterr().err
+    assert all(case.is_pair for case in (await evaluate()).cases.values())
+
+
+async def test_a_round_that_changed_nothing_has_no_score(evaluate, model):
+    model.script.on("review", lambda c: verdict(6, tagged(c, "article").split("\n\n")[2][:40]))
+    model.script.on("revise", {"declined": [{"issue": 1, "reason": "It is right."}], "text": "-"})
+    [case] = (await evaluate(limit=1)).cases.values()
+    assert case.attempts["copydesk"].scores == [6]

@@ -18,11 +18,11 @@ def test_coverage_counts_points_whose_keywords_are_there():
     assert coverage([], "No outline.") is None
 
 
-def test_repetition_is_between_sections_or_else_paragraphs():
-    said = "one two three four"
-    assert repetition(f"{said}\n\n{said}\n") == 50
-    assert repetition(f"# T\n\n## A\n\n{said}\n\n## B\n\n{said}\n") == 25
-    assert repetition(f"# T\n\n## A\n\n{said}\n\n{said}\n\n## B\n\nfive six seven\n") == 0
+@pytest.mark.parametrize("heading", ["## {}\n\n", "**{}**\n\n", ""])
+def test_repetition_does_not_depend_on_how_headings_are_marked(heading):
+    first, second = (heading.format(name) for name in "AB")
+    said, new = "one two three four\n\n", "five six seven eight\n\n"
+    assert repetition(f"{first}{said}{said}{second}{said}{new}") == 50
 
 
 def test_a_judge_that_prefers_whatever_comes_first_names_no_winner():

@@ -1,10 +1,12 @@
 """The command: it checks what it is given, runs the parts asked for, and reports."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
 
+import typer
 from rich.console import Console
 
 from copydesk.agent.models import embedded
@@ -29,9 +31,7 @@ async def evaluate(
         run = Run(_resumed(folder, settings), folder)
     except CannotEvaluate as error:
         fail(str(error))
-    cases = [run.results.cases.setdefault(one.key, Case(request=one)) for one in requests]
-    for case, request in zip(cases, requests, strict=True):
-        case.request = request  # its sources may have moved since the last run
+    cases = run.results.cases_for(requests) if requests else []
     if "retrieval" in parts:
         run.results.retrieved = retrieve_all()
         run.results.save(folder)
@@ -42,6 +42,7 @@ async def evaluate(
         async with open_models(as_judge) as judge:
             await run.judge_articles(cases, judge)
     report(folder)
+    _name_failures(cases)
 
 
 def report(folder: Path) -> None:
@@ -55,6 +56,15 @@ def report(folder: Path) -> None:
     if not results.model:
         fail(f"There are no results in {folder}.")
     write_report(results, folder)
+
+
+def _name_failures(cases: Sequence[Case]) -> None:
+    writing = (attempt.failure for case in cases for attempt in case.attempts.values())
+    causes = Counter(filter(None, [*writing, *(case.judge_failure for case in cases)]))
+    for cause, times in causes.most_common():
+        typer.echo(f"Failed ({times}×): {cause}", err=True)
+    if cases and not any(case.is_pair for case in cases):
+        fail("No request was finished. `copydesk doctor` checks the model.")
 
 
 def _need_plotting() -> None:
@@ -77,8 +87,11 @@ def _resumed(folder: Path, settings: Settings) -> Results:
     results = Results.load(folder)
     model = settings.copydesk_model or embedded.DEFAULT_MODEL
     judge = settings.copydesk_judge_model or results.judge
-    for earlier, now in ((results.model, model), (results.judge, judge)):
-        if earlier not in ("", now):
+    for earlier, now, has_worked in (
+        (results.model, model, results.has_answers),
+        (results.judge, judge, results.has_opinions),
+    ):
+        if has_worked and earlier != now:
             raise CannotEvaluate(f"{folder} holds results from {earlier}. Choose another with -o.")
     results.model, results.judge = model, judge
     return results

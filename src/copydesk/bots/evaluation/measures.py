@@ -38,14 +38,14 @@ def _keywords(text: str, unspaced: bool) -> set[str]:
 
 
 def repetition(text: str) -> float | None:
-    """The percentage of four-word phrases that an earlier section (or paragraph) already had."""
-    article = parse(text)
-    has_sections = len(article) > 2
-    parts = [s["text"] for s in article] if has_sections else [b.text for b in blocks(article)]
+    """The percentage of four-word phrases that an earlier paragraph already had.
+
+    Not an earlier section, since a plain prompt's answer often has no headings to tell them by.
+    """
     said: set[tuple[str, ...]] = set()
     repeated: list[bool] = []
-    for part in parts:
-        phrases = shingles(part, 6 if is_unspaced(text) else 4)
+    for block in blocks(parse(text)):
+        phrases = shingles(block.text, 6 if is_unspaced(text) else 4)
         repeated += (phrase in said for phrase in phrases)
         said |= phrases
     return percent(repeated)
@@ -75,7 +75,7 @@ MEASURES = [
     LENGTH_SCORE,
     Measure("Length written", lambda _, a: length(a.text), 0),
     Measure("Outline coverage, %", lambda _, a: coverage(a.points, a.text)),
-    Measure("Repetition between sections, %", lambda _, a: repetition(a.text)),
+    Measure("Repetition, %", lambda _, a: repetition(a.text)),
     Measure("Review quotes found, %", lambda _, a: percent(a.quotes_found)),
     Measure("Supported citations, %", lambda _, a: percent(a.claims_supported)),
     Measure("Score, first round", lambda _, a: a.scores[0] if a.scores else None),

@@ -1,5 +1,7 @@
 """The file of writing requests: one JSON object to a line."""
 
+import json
+from difflib import get_close_matches
 from hashlib import sha256
 from pathlib import Path
 
@@ -18,9 +20,9 @@ class Request(BaseModel, frozen=True, str_strip_whitespace=True):
 
     @property
     def key(self) -> str:
-        """The same wherever in the file the request stands."""
-        names = [path.name for path in self.sources]
-        return sha256(repr((self.prompt, self.length, names)).encode()).hexdigest()[:12]
+        """The same wherever the request stands in the file, and wherever its sources lie."""
+        sources = [(path.name, sha256(path.read_bytes()).digest()) for path in self.sources]
+        return sha256(repr((self.prompt, self.length, sources)).encode()).hexdigest()[:12]
 
 
 def read_requests(path: Path) -> list[Request]:
@@ -36,13 +38,29 @@ def read_requests(path: Path) -> list[Request]:
 
 def _request(line: str, path: Path, number: int) -> Request:
     try:
-        request = Request.model_validate_json(line)
+        request = Request.model_validate(_fields(line))
     except ValidationError as error:
         fault = error.errors()[0]
-        problem = f"{fault['loc'][0]}: {fault['msg']}" if fault["loc"] else "not a JSON object"
-        raise CannotEvaluate(f"{path}, line {number}: {problem}.") from None
+        raise CannotEvaluate(f"{path}, line {number}: {fault['loc'][0]}: {fault['msg']}.") from None
+    except ValueError as error:
+        raise CannotEvaluate(f"{path}, line {number}: {error}.") from None
     sources = tuple(path.parent / source for source in request.sources)
     for source in sources:
         if not source.is_file():
             raise CannotEvaluate(f"{path}, line {number}: there is no file {source}.")
     return request.model_copy(update={"sources": sources})
+
+
+def _fields(line: str) -> dict[str, object]:
+    """Other tools' columns are passed over, as are their nulls, but a misspelt name is not."""
+    try:
+        fields = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"not JSON ({error.msg}, column {error.colno})") from None
+    if not isinstance(fields, dict):
+        raise ValueError("not a JSON object")
+    absent = Request.model_fields.keys() - fields.keys()
+    for name in fields:
+        if meant := get_close_matches(name.casefold(), absent, cutoff=0.8):
+            raise ValueError(f'"{name}" should be "{meant[0]}"')
+    return {name: value for name, value in fields.items() if value is not None}

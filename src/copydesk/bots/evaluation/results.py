@@ -1,5 +1,6 @@
 """What a run saw, before any measuring. The report is made from this alone."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, Self
 
@@ -76,8 +77,33 @@ class Results(BaseModel):
     model: str = ""
     judge: str = ""
     cases: dict[str, Case] = {}  # by the request's key
+    set_aside: dict[str, Case] = {}  # of requests that have since left the file
     routed: dict[str, Routed] = {}  # by the reply's text
     retrieved: list[Retrieved] = []
+
+    @property
+    def every_case(self) -> dict[str, Case]:
+        return self.set_aside | self.cases
+
+    @property
+    def has_answers(self) -> bool:
+        """Whether the model has finished anything."""
+        wrote = (case.finished(side) for case in self.every_case.values() for side in SIDES)
+        routed = (not one.by_code and one.taken_for != "failed" for one in self.routed.values())
+        return any(wrote) or any(routed)
+
+    @property
+    def has_opinions(self) -> bool:
+        return any(case.opinions for case in self.every_case.values())
+
+    def cases_for(self, requests: Iterable[Request]) -> list[Case]:
+        """Make these the requests to report on. What others have cost is kept, for their return."""
+        known, self.cases = self.every_case, {}
+        for request in requests:
+            self.cases[request.key] = case = known.get(request.key) or Case(request=request)
+            case.request = request  # its sources may have moved since the last run
+        self.set_aside = {key: case for key, case in known.items() if key not in self.cases}
+        return list(self.cases.values())
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -64,7 +64,8 @@ async def through_copydesk(request: Request, bench: Bench) -> Attempt:
     await thread.load()
     state = thread.state
     if state["halt"]:
-        attempt.failure = f"{state['halt']['cause']} in {state['unfinished']}"
+        cause, detail = state["halt"]["cause"], state["halt"]["detail"]
+        attempt.failure = f"{cause} in {state['unfinished']}: {detail}".removesuffix(": ")
     elif not state["version"]:
         attempt.failure = "no article was written"
     else:
@@ -125,7 +126,7 @@ async def _cost(thread: Thread, started: float) -> Attempt:
 
 async def _scores_by_round(thread: Thread) -> list[float]:
     steps = sorted((await thread.records.steps.all()).values(), key=lambda step: step["at"])
-    return [step["score"] for step in steps if step["name"] == "review"]
+    return [step["score"] for step in steps if step["name"] == "review" and step["score"]]
 
 
 def _quotes_found(forms: Forms) -> list[bool]:
