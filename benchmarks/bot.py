@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.timing import Span
-from benchmarks.workload import SECTIONS, paced_model
+from benchmarks.workload import SECTIONS, WORDS, paced_model
 from tests.servers.chat import until
 from tests.servers.slack import SlackChat
 
@@ -62,8 +62,8 @@ def asks_approval(post):
 
 
 @asynccontextmanager
-async def running_bot(sections=SECTIONS, **settings):
-    async with SlackChat() as chat, paced_model(sections) as model:
+async def running_bot(words=WORDS, sections=SECTIONS, **settings):
+    async with SlackChat() as chat, paced_model(words, sections) as model:
         with TemporaryDirectory() as folder:
             data, bot = Path(folder, "data"), Bot(chat, model)
             fixed = {"COPYDESK_DATA_DIR": str(data), "COPYDESK_CONTEXT_TOKENS": str(CONTEXT_TOKENS)}

@@ -86,7 +86,7 @@ async def speed():
 
 
 async def length():
-    async with running_bot() as one, running_bot(LONG_SECTIONS) as other:
+    async with running_bot() as one, running_bot(LONG_WORDS, LONG_SECTIONS) as other:
         short, long = await asyncio.gather(
             scenarios.reviewed_draft(one), scenarios.reviewed_draft(other, LONG_WORDS)
         )

@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 import string
 from itertools import pairwise
 
@@ -21,9 +20,9 @@ def request(words=WORDS):
     return f"{words:,} words on why we moved to trunk-based development"
 
 
-def paced_model(sections=SECTIONS):
+def paced_model(words=WORDS, sections=SECTIONS):
     return ModelServer(
-        Workload(sections),
+        Workload(words, sections),
         first_token_seconds=FIRST_TOKEN_SECONDS,
         tokens_per_second=TOKENS_A_SECOND,
     )
@@ -55,9 +54,9 @@ def form(tokens, **fields):
 class Workload(Writer):
     """Steps that only Copydesk has, such as intake, get the tests' ordinary replies."""
 
-    def __init__(self, sections):
+    def __init__(self, words, sections):
         super().__init__()
-        self._sections = sections
+        self._words, self._sections = words, sections
 
     def plan(self, call):
         return form(
@@ -83,7 +82,7 @@ class Workload(Writer):
         return form(OUTLINE * self._sections // SECTIONS, sections=sections)
 
     def draft(self, call):
-        words = int(re.findall(r"about (\d+)", call.user)[-1])
+        words = self._words / self._sections
         paragraphs = round(words * PARAGRAPHS_A_SECTION * SECTIONS / WORDS)
         return prose(round(words * ARTICLE / WORDS), call.user, paragraphs)
 
