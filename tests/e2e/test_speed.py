@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from copydesk.agent.article.commission import asks_for_speed
 from tests.e2e.team import REQUEST
 from tests.servers.model import Status
 from tests.servers.writer import HEADINGS, prose, tagged, verdict
@@ -107,3 +108,27 @@ async def test_a_long_piece_is_realigned_and_its_prompts_stay_bounded(team):
     )
     *_, before, last = team.calls("draft")
     assert before.text in last.user
+
+
+@pytest.mark.parametrize("opening", ["1. Hook.\n2. Queue.", "> Ship it.", "```sh\ngit merge\n```"])
+async def test_only_a_paragraph_is_patched_at_a_seam(team, opening):
+    team.writer.always("draft", lambda call: f"{opening}\n\n{team.writer.draft(call)}")
+    article = team.said(await team.drafted(text=FAST)).article
+    assert not team.calls("seam")
+    assert article.count(opening) == len(HEADINGS)
+
+
+@pytest.mark.parametrize(
+    ("asked", "is_fast"),
+    [
+        *((f"800 words on tea{end}", True) for end in (", fast", "\nfast", " - fast", " (fast)")),
+        ("800 words on tea. Write it fast, please.", True),
+        ("Fast: 800 words on tea", True),
+        ("800 words on tea, fast, skip the plan", True),
+        ("写800字谈谈茶，fast", True),
+        ("800 words on why our builds are cheap, fast, and reliable", False),
+        ("800 words on how to write fast", False),
+    ],
+)
+def test_fast_is_an_order_only_at_either_end(asked, is_fast):
+    assert asks_for_speed(asked) == is_fast

@@ -112,3 +112,10 @@ async def test_a_good_score_does_not_pass_a_draft_that_is_a_quarter_short(team):
     team.writer.on("review", verdict(9))
     await team.drafted("Ann", "200 words on feature flags")
     assert "Bring it to about" in team.calls("revise")[0].user
+
+
+async def test_sections_that_were_left_out_share_the_room_that_is_left(team):
+    team.writer.on("draft_short", prose(300, "no headings"))
+    await team.drafted("Ann", "400 words on feature flags")
+    budgets = [int(re.findall(r"about (\d+) words", call.user)[-1]) for call in team.calls("draft")]
+    assert sum(budgets) == pytest.approx(100, abs=5)

@@ -95,7 +95,8 @@ class Writer:
             points=points,
             passages=passages,
         )
-        return _without_background(await self._improved(text, prompt), prompt)
+        better = cleaning.without_afterword(await self._improved(text, prompt), text)
+        return _without_background(better, prompt)
 
     async def _improved(self, text: str, prompt: Prompt) -> str:
         """If the model has no usable better text, this one stands, and the checks report it."""

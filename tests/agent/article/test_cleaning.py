@@ -13,16 +13,8 @@ SAID = "Long-lived branches hide risk until the day of the release."
         ("<text>\nUse `<section>` tags.\n</text>", "Use `<section>` tags."),
         ("```python\nmerge()\n```", "```python\nmerge()\n```"),
         ("I understand. Here's an expanded version of the proposal:\n\nWe merge.", "We merge."),
-        ("We merge.\n\nI made minor tweaks, and kept the original meaning.", "We merge."),
-        ("We merge.\n\n---\n\n*Word count: 412*", "We merge."),
-        (
-            "We merge.\n\nI made some changes to my day.",
-            "We merge.\n\nI made some changes to my day.",
-        ),
-        (
-            "It broke. Here is the post we found:\n\nHi.",
-            "It broke. Here is the post we found:\n\nHi.",
-        ),
+        (f"{SAID}\n\n---\n\n*Word count: 12*", SAID),
+        ('"We merge.\n\nWe say "ship".\n\nWe rest."', 'We merge.\n\nWe say "ship".\n\nWe rest.'),
         ("Here is the catch:\n\nWe merge.", "Here is the catch:\n\nWe merge."),
     ],
 )
@@ -129,3 +121,35 @@ def test_a_list_that_lost_a_repeated_item_is_numbered_anew():
     text = f"1. Plan.\n2. {SAID}\n3. Build.\n4. Ship.\n\nThen:\n\n1. Rest.\n2. Repeat."
     kept = "1. Plan.\n2. Build.\n3. Ship.\n\nThen:\n\n1. Rest.\n2. Repeat."
     assert cleaning.without_repeats(text, SAID) == kept
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        (f"1. {SAID}\n2. Build.\n3. Ship.", "1. Build.\n2. Ship."),
+        (f"1. Plan.\n2. {SAID}\n3. Run `make`.\n4. Ship.", "1. Plan.\n2. Run `make`.\n3. Ship."),
+        (f"1. Plan.\n2. {SAID}\n\nLater:\n\n12. Rest.", "1. Plan.\n\nLater:\n\n12. Rest."),
+    ],
+)
+def test_only_that_list_is_renumbered_and_from_its_own_start(text, kept):
+    assert cleaning.without_repeats(text, SAID) == kept
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Our policy confused everyone. Here is the revised version of the policy:\n\nAsk us.",
+        "I wrote an essay.\n\nI kept cutting, though the original text was dear to me.",
+        "Please read my novel.\n\nWord count: 82,000",
+        '"Merge," she said.\n\nHe said, "I did."',
+        '"We merge.\n\n"And then we rest."',
+    ],
+)
+def test_prose_that_only_looks_like_wrapping_stays(prose):
+    assert cleaning.unwrapped(prose) == prose
+
+
+def test_an_afterword_goes_unless_the_text_had_it_before():
+    text = "We merge.\n\nI made minor tweaks, and kept the original meaning."
+    assert cleaning.without_afterword(text, was="We do merge.") == "We merge."
+    assert cleaning.without_afterword(text, was=f"Yes. {text}") == text

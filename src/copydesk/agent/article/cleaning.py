@@ -5,23 +5,26 @@ from collections.abc import Collection
 from difflib import SequenceMatcher
 
 from copydesk.agent.article.citations import REFERENCE_HEADINGS
+from copydesk.agent.article.lengths import miss, number
 from copydesk.agent.article.links import without_invented_links
 from copydesk.agent.article.structure import blocks, heading_words, new_section
 from copydesk.agent.article.text import length, outside_code, sentences, words
 from copydesk.memory.shapes import Section
 
 _WRAPPER = re.compile(r"\A```(?:markdown|md)\n(.*)\n```\Z", re.DOTALL)
+_QUOTED_WHOLE = re.compile(r'\A"([^"\n]+\n.*\n[^"\n]+)"\Z', re.DOTALL)
 _PREAMBLE = re.compile(
-    r"\A(?:(?:sure|certainly|of course)\W+|[^\n]{0,120}[.!] (?=[^\n]*(?:revis|rewr|expand)))?"
+    r"\A(?:(?:sure|certainly|of course|okay|i understand|i apologi[sz]e)\W+)?"
     r"here(?:['’]s| is) (?:the|a|an|your|my) [^\n]{0,80}?"
     r"(?:section|version|draft|text|paragraph|passage|piece|article|post|translation)[^\n]*:\s*\n",
     re.IGNORECASE,
 )
 _AFTERWORD = re.compile(
-    r"\n\n(?:-{3,}\n+)?(?:I(?:['’]ve| have)? (?:made|kept|expanded|shortened|trimmed|rewritten)\b"
-    r"[^\n]*\b(?:the original (?:text|content|meaning)|sentence structure|word count)\b[^\n]*"
-    r"|[(\[*_]*Word count: [^\n]{1,30})\Z",
-    re.IGNORECASE,
+    r"\n\n(?:-{3,}\n+)?I(?:['’]ve| have)? (?:made|kept|expanded|shortened|trimmed|rewritten)\b"
+    r"[^\n]*\b(?:the original (?:text|content|meaning)|sentence structure)\b[^\n]*\Z"
+)
+_WORD_COUNT = re.compile(
+    r"\n\n(?:-{3,}\n+)?[(\[*_]*Word count: (\d+(?:,\d{3})?)\D{0,9}\Z", re.IGNORECASE
 )
 _PROMPT_TAGS = re.compile(
     r"</?(?:request|notes|style|plan|outline|article|passages?|text|section|context|changes?"
@@ -64,8 +67,21 @@ LONG_ENOUGH_TO_REPEAT = 8  # words; shorter sentences recur by design
 
 def unwrapped(reply: str) -> str:
     """A reply without what models put around prose."""
-    text = _WRAPPER.sub(r"\1", _AFTERWORD.sub("", _PREAMBLE.sub("", reply.strip())).strip())
+    text = _without_own_count(_PREAMBLE.sub("", reply.strip()).strip())
+    text = _QUOTED_WHOLE.sub(r"\1", _WRAPPER.sub(r"\1", text))
     return outside_code(text, lambda prose: _with_tidy_gaps(_without_tags(prose))).strip()
+
+
+def _without_own_count(text: str) -> str:
+    """A count that is nowhere near the text's own is part of it, as in a letter to a publisher."""
+    count = _WORD_COUNT.search(text)
+    is_own = count and miss(number(count[1]), length(text)) < 2
+    return text[: count.start()] if count and is_own else text
+
+
+def without_afterword(text: str, was: str) -> str:
+    """A rewritten text without the model's closing account of what it changed."""
+    return text if _AFTERWORD.search(was) else _AFTERWORD.sub("", text)
 
 
 def _without_tags(prose: str) -> str:
@@ -165,14 +181,14 @@ def _without_own_numbers(prose: str, supplied: str) -> tuple[str, list[str]]:
     """Drop a model's own numbered citations and footnotes."""
     removed: list[str] = []
 
-    def number(found: re.Match[str]) -> str:
+    def citation(found: re.Match[str]) -> str:
         if found[0].strip() in supplied:
             return found[0]
         removed.append(found[0].strip())
         return ""
 
     prose = _FOOTNOTE.sub(lambda note: note[0] if note[1] in supplied else "", prose)
-    return _NUMBERED_CITATION.sub(number, prose), removed
+    return _NUMBERED_CITATION.sub(citation, prose), removed
 
 
 def without_repeats(text: str, earlier: str) -> str:
@@ -190,19 +206,14 @@ def without_repeats(text: str, earlier: str) -> str:
         paragraph = (
             (paragraph + rest).strip("\n") if block.kind == "code" else (paragraph + rest).strip()
         )
-        kept += paragraph + block.gap if paragraph else ""
-    has_lost_items = len(_ITEM_NUMBER.findall(kept)) < len(_ITEM_NUMBER.findall(text))
-    return (outside_code(kept, _renumbered) if has_lost_items else kept).strip()
+        kept += _renumbered(paragraph, block.text) + block.gap if paragraph else ""
+    return kept.strip()
 
 
-def _renumbered(prose: str) -> str:
-    """Close the gaps in numbered lists. A number that does not rise starts another list."""
-    last, number = 0, 0
-
-    def next_number(found: re.Match[str]) -> str:
-        nonlocal last, number
-        written = int(found[0])
-        last, number = written, number + 1 if 0 < last < written else written
-        return str(number)
-
-    return _ITEM_NUMBER.sub(next_number, prose)
+def _renumbered(text: str, was: str) -> str:
+    """Close the gaps in a numbered list that has lost items."""
+    numbers = _ITEM_NUMBER.findall(was)
+    if len(_ITEM_NUMBER.findall(text)) >= len(numbers):
+        return text
+    remaining = iter(numbers)
+    return _ITEM_NUMBER.sub(lambda _: next(remaining), text)

@@ -27,7 +27,12 @@ _SKIP_PLAN = _pattern(
     rf"|{_CLAUSE_START}(?:no|without an?) plan(?: needed)?{_CLAUSE_END}"
     r"|(?<!不要)(?<!别)(?:跳过|不用|不要|无需)(?:大纲|提纲|计划(?=\W|$|直接))"
 )
-_FAST = _pattern(rf"(?:^|[,.;(] ?)(?:be |go |make it )?fast{_CLAUSE_END}|快速模式")
+# In the middle it is one of a list: "builds that are cheap, fast, and reliable".
+_FAST = _pattern(
+    rf"^fast{_CLAUSE_END}|快速模式"
+    rf"|{_CLAUSE_START}(?:be|go|(?:make|write|do) it) fast{_CLAUSE_END}"
+    r"|(?:[,.;(\n，。；（—]|\s-) ?fast(?:,? please)?\W*(?:skip (?:the )?plan\W*)?$"
+)
 _WRITES = _pattern(
     r"\b(?:write(?![- ]up\b|r)|draft an?\b|compose|turn .{1,30} into|make an? |based on)"
     r"|(?<![改重缩扩拼])写(?![的得作法好])"

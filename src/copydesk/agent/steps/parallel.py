@@ -4,7 +4,7 @@ import logging
 from itertools import pairwise
 
 from copydesk.agent.article.citations import MARK
-from copydesk.agent.article.cleaning import as_body, without_repeats
+from copydesk.agent.article.cleaning import as_body, split_marks, without_repeats
 from copydesk.agent.article.lengths import miss
 from copydesk.agent.article.structure import Block, blocks, patch
 from copydesk.agent.article.text import gaps, length
@@ -48,10 +48,18 @@ async def stitch(state: State, context: Context) -> Update:
 
 
 async def _with_seams_patched(body: Article, writer: Writer) -> Article:
-    prose = [block for block in blocks(body) if block.kind == "prose"]
-    seams = [(end, start) for end, start in pairwise(prose) if end.section != start.section]
+    seams = [
+        (end, start)
+        for end, start in pairwise(block for block in blocks(body) if block.kind != "heading")
+        if end.section != start.section and _is_paragraph(start)
+    ]
     texts = await side_by_side(_following_on(end, start, writer) for end, start in seams)
     return patch(body, {start.label: text for (_, start), text in zip(seams, texts, strict=True)})
+
+
+def _is_paragraph(block: Block) -> bool:
+    """And not a list, quotation, table or code, which a patch would turn into one."""
+    return block.kind == "prose" and "\n" not in block.text and not split_marks(block.text)[0]
 
 
 async def _following_on(end: Block, start: Block, writer: Writer) -> str:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from copydesk.agent.article import cleaning
 from copydesk.agent.article.citations import cited, without_marks
-from copydesk.agent.article.lengths import miss
+from copydesk.agent.article.lengths import SHORTEST, miss
 from copydesk.agent.article.structure import Block, blocks, body_of, patch, text_of
 from copydesk.agent.article.text import length, overlap, shortened
 from copydesk.agent.briefing import briefed, clipped
@@ -139,15 +139,17 @@ async def _cleaned(reply: str, block: Block, writer: Writer) -> str:
 async def _with_missing_sections(
     article: Article, issues: Sequence[Issue], writer: Writer
 ) -> Article:
-    """Write what the outline has and the draft lacks, unless the draft has no room for it."""
+    """Write what the outline has and the draft lacks, in the room that the draft leaves."""
     state = writer.briefing.state
     missing = {issue["subject"] for issue in issues if issue["found_by"] == "missing_section"}
-    position = 0
+    planned = sum(part["budget"] for part in state["outline"] if part["heading"] in missing)
+    room, position = state["draft"]["length"] - length(body_of(article)), 0
     for part in state["outline"] if _is_short(state) else []:
         names = [section["id"] for section in article]
         position = names.index(part["id"]) if part["id"] in names else position
         if part["heading"] in missing:
             position = position + 1 if position else len(article)
-            section = await writer.section(part, article[:position])
+            budget = max(round(part["budget"] * min(room / planned, 1)), SHORTEST)
+            section = await writer.section(part | {"budget": budget}, article[:position])
             article = [*article[:position], section, *article[position:]]
     return article
