@@ -7,9 +7,10 @@ import time
 
 import pytest
 
-from copydesk.bots.desk import lookout, pacing, progress, running, turn, working
+from copydesk.bots.desk import doubles, lookout, pacing, progress, running, turn, working
 from copydesk.bots.desk.cards import Card
 from copydesk.bots.desk.pacing import Pacer
+from copydesk.bots.slack import web
 from tests.e2e.team import REQUEST
 from tests.servers.chat import until
 from tests.servers.model import Hang
@@ -288,3 +289,20 @@ async def test_a_pasted_brief_and_a_click_during_slow_work(team):
     [plan] = [post for post in team.chat.posts(thread) if "Plan v1" in post.text]
     answer = await team.click(thread, "Ann", "Stop", post=plan)  # raises after three seconds
     assert answer.buttons == ["Retry"]
+
+
+@pytest.mark.on("slack")
+@pytest.mark.parametrize(("on", "command"), [("send", "status"), ("upload", "export md")])
+async def test_a_post_that_lands_after_it_was_sent_again_is_deleted(team, monkeypatch, on, command):
+    monkeypatch.setattr(web, "TIMEOUT", 2)
+    monkeypatch.setattr(doubles, "PAUSES", [0.2] * 300)
+    await team.start()
+    thread = await team.drafted()
+    team.chat.fail("late", on=on)
+    for _ in range(2):  # the second answer is no double, though it reads the same
+        await team.reply(thread, "Ann", command)
+    posts = team.chat.posts(thread)
+
+    team.chat.api.landing.set()
+    await until(lambda: team.chat.posts(thread, deleted=True)[-1].deleted)
+    assert team.chat.posts(thread) == posts

@@ -138,3 +138,23 @@ async def test_sigterm_works_while_the_database_is_down(fleet, postgres):
         assert await bot.ended(seconds=30) == 0
     finally:
         postgres.start()
+
+
+@pytest.mark.parametrize("number", [signal.SIGSTOP, signal.SIGTERM], ids=["STOP", "TERM"])
+async def test_a_post_that_lands_after_its_successors_is_deleted(fleet, number):
+    first = await fleet.add()
+    thread = await fleet.planned()
+    await fleet.rest()
+    fleet.chat.fail("late", on="send")
+    await fleet.chat.reply(thread, "Ann", "forget 771")
+    await until(lambda: not fleet.chat.pending_faults)
+    os.kill(first.pid, number)
+    await fleet.add()
+    await fleet.sees(thread, "771")
+    fleet.chat.api.landing.set()
+
+    def deleted():
+        posts = fleet.chat.posts(thread, deleted=True)
+        return [post.deleted for post in posts if "771" in post.text]
+
+    await until(lambda: deleted() == [False, True])

@@ -10,11 +10,12 @@ from copydesk.bots.cli import main
 
 def hurry():
     from copydesk.agent.models import door
-    from copydesk.bots.desk import lookout, pacing, progress, working
+    from copydesk.bots.desk import doubles, lookout, pacing, progress, working
     from copydesk.bots.discord import client
     from copydesk.bots.slack import web
 
     web.TIMEOUT = client.CALL_SECONDS = 3
+    doubles.PAUSES = (1, 2, 4)
     lookout.ROUND_SECONDS = lookout.RETRY_SECONDS = 0.5
     working.FIRST_PAUSE_SECONDS, working.LONGEST_PAUSE_SECONDS = 0.05, 0.5
     progress.QUIET_SECONDS = progress.SECONDS_BETWEEN_UPDATES = 0.2

@@ -144,7 +144,7 @@ class SlackChat(Chat):
 
     def fail(self, kind, *, times=1, on=None):
         """Fail the next "send", "edit", "upload" or "history", any of them, or a named method."""
-        assert kind in ("429", "500", "hang", "garbage", "drop_after_store")
+        assert kind in ("429", "500", "hang", "late", "garbage", "drop_after_store")
         self.api.faults += [(kind, on)] * times
 
     @property

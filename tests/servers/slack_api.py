@@ -60,6 +60,7 @@ class Api:
         self.refuse_uploads = False
         self.sign_in_page = False
         self.closing = asyncio.Event()
+        self.landing = asyncio.Event()  # a "late" call takes effect once this is set
 
     def routes(self):
         return [
@@ -78,6 +79,8 @@ class Api:
             headers = {"Retry-After": str(self.retry_after if fault else 60)}
             answer = {"ok": False, "error": "ratelimited"}
             return web.json_response(answer, status=429, headers=headers)
+        if fault == "late":
+            await self.landing.wait()
         if fault == "hang":
             await self.closing.wait()
         if fault in ("500", "hang"):

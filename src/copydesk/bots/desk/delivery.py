@@ -5,8 +5,10 @@ import logging
 import time
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 
 from copydesk.bots.desk.cards import Card
+from copydesk.bots.desk.doubles import Doubles
 from copydesk.bots.desk.events import Place
 from copydesk.bots.desk.pacing import Pacer
 from copydesk.bots.desk.platform import Button, File, Message, Platform, Receipt, Refused
@@ -29,6 +31,7 @@ class Delivery:
     outbox: Shelf[Owed]
     ledger: Shelf[Sending]
     pacer: Pacer
+    doubles: Doubles
 
     async def promise(self, key: str, card: Card) -> Owed:
         """Fix a card's messages. A replay may word it differently, and the first wording holds."""
@@ -75,6 +78,8 @@ class Delivery:
         else:
             message = replace(message, text=entry["text"] or message.text)  # progress moves on
             receipt = await self.platform.find(self.place, key, message, entry["begun_at"])
+            if not receipt:
+                self.doubles.watch(partial(self._delete_spares, key, message, entry["begun_at"]))
         receipt = receipt or await self.platform.send(self.place, key, message)
         sent = entry | {"message_id": receipt.message_id or key, "sent_at": receipt.sent_at}
         try:
@@ -110,6 +115,17 @@ class Delivery:
             except Refused as refusal:  # harmless: a click is checked against its gate
                 log.info("An old card keeps its buttons: %s", refusal)
             await self.ledger.put(key, entry | {"buttons_for": "", "text": ""})
+
+    async def _delete_spares(self, key: str, message: Message, since: float) -> None:
+        """Delete the copies of a message that the ledger does not know."""
+        copies = await self.platform.copies(self.place, key, message, since)
+        entries = await self.ledger.all()
+        # A file has no key, so a copy may be that of any later send whose id is not known yet.
+        rivals = [k for k, one in entries.items() if message.file and one["begun_at"] >= since]
+        if any(entries[k]["message_id"] in ("", k) for k in (key, *rivals) if k in entries):
+            return
+        for spare in set(copies) - {one["message_id"] for one in entries.values()}:
+            await self.platform.delete(self.place, spare)
 
     async def _withdraw_double(self, key: str, receipt: Receipt) -> None:
         """Delete a post that was in flight at a takeover, unless the successor has adopted it."""

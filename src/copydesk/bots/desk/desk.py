@@ -53,6 +53,7 @@ class Desk:
             task.cancel()
         await asyncio.gather(self._scheduler.close(), *self._chores, return_exceptions=True)
         await self.services.ahead.close()
+        await self.services.doubles.close()
 
     async def receive(self, event: Event) -> None:
         try:

@@ -106,6 +106,9 @@ class Platform(Protocol):
     async def find(self, place: Place, key: str, message: Message, since: float) -> Receipt | None:
         """Look for a message whose `send`, begun at `since` by our clock, may have worked."""
 
+    async def copies(self, place: Place, key: str, message: Message, since: float) -> list[str]:
+        """The ids of the posts that sending this more than once may have made."""
+
     async def edit(self, place: Place, message_id: str, message: Message) -> None:
         """Replace a message's text and buttons."""
 

@@ -9,6 +9,7 @@ from copydesk.agent.models.door import Models
 from copydesk.agent.sources.fetching import Fetcher
 from copydesk.agent.sources.search import WebSearch
 from copydesk.bots.desk.ahead import DraftsAhead
+from copydesk.bots.desk.doubles import Doubles
 from copydesk.bots.desk.pacing import Pacer
 from copydesk.bots.desk.platform import Platform
 from copydesk.bots.desk.policy import Access, Limits, Prices
@@ -29,3 +30,4 @@ class Services:
     prices: Prices | None
     ahead: DraftsAhead
     pacer: Pacer = field(default_factory=Pacer)
+    doubles: Doubles = field(default_factory=Doubles)

@@ -47,7 +47,8 @@ class Thread:
     @property
     def delivery(self) -> Delivery:
         outbox, ledger = self.records.outbox, self.records.ledger
-        return Delivery(self.platform, self.place, outbox, ledger, self.services.pacer)
+        pacer, doubles = self.services.pacer, self.services.doubles
+        return Delivery(self.platform, self.place, outbox, ledger, pacer, doubles)
 
     @property
     def words(self) -> Words:

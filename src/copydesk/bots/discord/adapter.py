@@ -92,6 +92,10 @@ class Discord:
                 return await outgoing.find(channel, message, since, own_id(self._client))
         return None
 
+    async def copies(self, place: Place, key: str, message: Message, since: float) -> list[str]:
+        """Discord itself merges sends that share a nonce."""
+        return []
+
     async def edit(self, place: Place, message_id: str, message: Message) -> None:
         posted = self._channel(place).get_partial_message(int(message_id))
         async with calling(self._client):

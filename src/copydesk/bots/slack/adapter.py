@@ -84,6 +84,13 @@ class Slack:
                 return _receipt(ts)
         return None
 
+    async def copies(self, place: Place, key: str, message: Message, since: float) -> list[str]:
+        own = filter(self._me.wrote, await self._thread(place, since - CLOCK_SKEW))
+        if message.file:
+            file = message.file
+            return [one["ts"] for one in own if _shares(one, file) and float(one["ts"]) >= since]
+        return [one["ts"] for one in own if _has_key(one, key)]
+
     async def edit(self, place: Place, message_id: str, message: Message) -> None:
         # Progress is not worth waiting out a rate limit for: newer progress is on its way.
         web = self._impatient_web if message.is_progress else self._web
@@ -176,11 +183,17 @@ def _metadata(key: str) -> Json:
     return {"event_type": "copydesk_message", "event_payload": {"key": key}}
 
 
+def _has_key(message: Json, key: str) -> bool:
+    return bool(message.get("metadata", {}).get("event_payload", {}).get("key") == key)
+
+
+def _shares(message: Json, file: File) -> bool:
+    shared = [(each.get("name"), each.get("size")) for each in message.get("files", ())]
+    return (file.name, len(file.data)) in shared
+
+
 def _find_key(own: list[Json], key: str) -> str | None:
-    for message in own:
-        if message.get("metadata", {}).get("event_payload", {}).get("key") == key:
-            return str(message["ts"])
-    return None
+    return next((str(message["ts"]) for message in own if _has_key(message, key)), None)
 
 
 def _find_file(own: list[Json], file: File, since: float) -> str | None:
@@ -189,8 +202,7 @@ def _find_file(own: list[Json], file: File, since: float) -> str | None:
     One from before `since` is an earlier copy, unless nothing follows it: then the clocks differ.
     """
     for message in own:
-        shared = [(each.get("name"), each.get("size")) for each in message.get("files", ())]
         is_recent = float(message["ts"]) >= since or message is own[-1]
-        if is_recent and (file.name, len(file.data)) in shared:
+        if is_recent and _shares(message, file):
             return str(message["ts"])
     return None

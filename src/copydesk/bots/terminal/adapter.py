@@ -67,6 +67,9 @@ class Terminal:
         """What an earlier run printed cannot be looked up, and may be off the screen."""
         return None
 
+    async def copies(self, place: Place, key: str, message: Message, since: float) -> list[str]:
+        return []
+
     async def edit(self, place: Place, message_id: str, message: Message) -> None:
         """Only progress can change: what has been printed stays as it is."""
         if message.is_progress or message_id in self._working:
