@@ -1,5 +1,7 @@
 import pytest
 
+from copydesk.agent.style import learning
+from copydesk.memory.outages import Outage
 from tests.e2e.team import REQUEST, Team
 from tests.servers.model import Status
 from tests.servers.slack import SlackChat
@@ -228,3 +230,20 @@ async def test_neither_a_file_nor_the_model_writes_a_rule(team):
     await team.reply(thread, "Ann", "style")
     assert team.calls("learn")
     assert "no rules of yours" in team.chat.whispers("Ann")[-1]
+
+
+async def test_a_lesson_that_meets_an_outage_is_learned_afterwards(team, monkeypatch):
+    thread, rule = await team.drafted("Ann"), "I always want a casual tone"
+    team.writer.always("scope", scope(edit("rewrite", "1", instruction="Casual.")))
+    team.writer.always("learn", wish(rule))
+
+    async def fail_once(*_):
+        monkeypatch.setattr(learning, "learn_from_feedback", real)
+        raise Outage("Postgres cannot be used.")
+
+    real = learning.learn_from_feedback
+    monkeypatch.setattr(learning, "learn_from_feedback", fail_once)
+    answer = await team.reply(thread, "Bob", rule)
+    assert (
+        answer.text.count("only section 1 changed") == answer.text.count("Remembered for Bob") == 1
+    )

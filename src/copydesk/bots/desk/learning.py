@@ -19,6 +19,8 @@ from copydesk.bots.desk.cards import Card
 from copydesk.bots.desk.thread import Thread
 from copydesk.bots.desk.uploads import paste_key
 from copydesk.bots.desk.words import Markdown, Words, lines
+from copydesk.memory.leases import Superseded
+from copydesk.memory.outages import storage_outage
 from copydesk.memory.preferences import MAX_RULES, Example, Origin, Preferences, Rule
 
 log = logging.getLogger(__name__)
@@ -56,6 +58,8 @@ async def _harmless(loss: str) -> AsyncIterator[None]:
         async with asyncio.timeout(PATIENCE_SECONDS):
             yield
     except Exception as error:
+        if isinstance(error, Superseded) or storage_outage(error):
+            raise  # the turn is repeated, and the lesson with it
         log.warning("%s: %s", loss, type(error).__name__)
 
 
