@@ -79,11 +79,13 @@ async def test_events_are_kept_once_and_in_the_order_sent(storage):
 async def test_an_event_can_be_edited_until_it_is_taken(storage):
     inbox = storage.inbox
     await add(inbox, "k")
-    assert await inbox.amend("k", body=AWKWARD, text=AWKWARD) == "amended"
+    assert await inbox.amend("k", body=AWKWARD, text=AWKWARD, at=2) == "amended"
+    assert await inbox.amend("k", body="older", text="older", at=1) == "amended"
     assert (await inbox.take("k")).body == AWKWARD
-    assert await inbox.amend("k", body=AWKWARD, text=AWKWARD) == "amended"  # a twin of the edit
-    assert await inbox.amend("k", body="later", text="later") == "too_late"
-    assert await inbox.amend("other", body="", text="") == "unknown"
+    assert await inbox.amend("k", body=AWKWARD, text=AWKWARD, at=2) == "amended"  # its twin
+    assert await inbox.amend("k", body="older", text="older", at=1) == "amended"  # a slow copy's
+    assert await inbox.amend("k", body="later", text="later", at=3) == "too_late"
+    assert await inbox.amend("other", body="", text="", at=3) == "unknown"
 
 
 async def test_an_event_is_set_aside_with_those_bound_to_it(storage):
@@ -175,3 +177,14 @@ async def test_a_reader_creates_nothing_and_works_beside_the_bot(reopen):
         async with reopen(read_only=True) as reader:
             await reader.verify()
             assert await keys(reader.inbox) == ["k"]
+
+
+async def test_housekeeping_lists_only_the_threads_that_concern_it(storage):
+    inbox = storage.inbox
+    for thread, reminder in [("final", ""), ("reminded", "sent"), ("open", "owed")]:
+        await inbox.join(thread, place="here", is_ours=True, at=1)
+        await inbox.describe(thread, place="here", summary={}, reminder=reminder)
+    await add(inbox, "sent")
+    [newest] = await inbox.liveliest_threads(1)
+    assert await inbox.unreminded_threads() == {"owed": newest}
+    assert set(await inbox.threads_idle_since(newest.active_at)) == {"final", "reminded"}

@@ -57,17 +57,19 @@ class Inbox:
         )
 
     async def amend(
-        self, key: str, *, body: str, text: str
+        self, key: str, *, body: str, text: str, at: float
     ) -> Literal["amended", "too_late", "unknown"]:
-        """Replace an event that no turn has taken yet."""
+        """Replace an event that no turn has taken yet. An edit that a later one beat is dropped."""
         await self._run(
-            "UPDATE events SET body = ?, digest = ? WHERE key = ? AND status = 'waiting'",
-            *(body, _digest(text), key),
+            "UPDATE events SET body = ?, digest = ?, edited_at = ?"
+            " WHERE key = ? AND status = 'waiting' AND edited_at <= ?",
+            *(body, _digest(text), at, key, at),
         )
-        rows = await self._run("SELECT digest FROM events WHERE key = ?", key)
+        rows = await self._run("SELECT digest, edited_at FROM events WHERE key = ?", key)
         if not rows:
             return "unknown"
-        return "amended" if rows[0]["digest"] == _digest(text) else "too_late"
+        is_settled = rows[0]["digest"] == _digest(text) or rows[0]["edited_at"] > at
+        return "amended" if is_settled else "too_late"
 
     async def unhandled(self, thread: str) -> list[Entry]:
         """Those that a turn has begun on, and then the rest in the order they were sent."""
@@ -147,11 +149,29 @@ class Inbox:
         rows = await self._run("SELECT * FROM threads ORDER BY active_at DESC")
         return [_thread(row) for row in rows]
 
-    async def describe(self, thread: str, *, place: str, summary: Mapping[str, object]) -> None:
+    async def liveliest_threads(self, most: int) -> list[ThreadRow]:
+        rows = await self._run("SELECT * FROM threads ORDER BY active_at DESC LIMIT ?", most)
+        return [_thread(row) for row in rows]
+
+    async def threads_idle_since(self, moment: float) -> list[str]:
+        rows = await self._run("SELECT id FROM threads WHERE active_at < ?", moment)
+        return [row["id"] for row in rows]
+
+    async def unreminded_threads(self) -> dict[str, ThreadRow]:
+        """Those that wait for an approval, by the key of a reminder that is not in the inbox."""
+        rows = await self._run(
+            "SELECT * FROM threads WHERE reminder <> ''"
+            " AND NOT EXISTS (SELECT 1 FROM events WHERE key = reminder)"
+        )
+        return {row["reminder"]: _thread(row) for row in rows}
+
+    async def describe(
+        self, thread: str, *, place: str, summary: Mapping[str, object], reminder: str = ""
+    ) -> None:
         """Record where a thread stands, so that listing threads loads no checkpoint."""
         await self._run(
-            "UPDATE threads SET place = ?, summary = ?, active_at = ? WHERE id = ?",
-            *(place, json.dumps(summary), time.time(), thread),
+            "UPDATE threads SET place = ?, summary = ?, reminder = ?, active_at = ? WHERE id = ?",
+            *(place, json.dumps(summary), reminder, time.time(), thread),
         )
 
     async def mark_read(self, thread: str, until: float) -> None:

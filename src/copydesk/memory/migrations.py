@@ -13,6 +13,7 @@ MIGRATIONS = [
         body TEXT NOT NULL,
         digest TEXT NOT NULL,
         sent_at DOUBLE PRECISION NOT NULL,
+        edited_at DOUBLE PRECISION NOT NULL DEFAULT 0,
         status TEXT NOT NULL DEFAULT 'waiting',
         interrupt TEXT NOT NULL DEFAULT '',
         answer TEXT NOT NULL DEFAULT 'null',
@@ -25,8 +26,10 @@ MIGRATIONS = [
         is_ours INTEGER NOT NULL,
         read_until DOUBLE PRECISION NOT NULL,
         active_at DOUBLE PRECISION NOT NULL,
-        summary TEXT NOT NULL DEFAULT '{}'
+        summary TEXT NOT NULL DEFAULT '{}',
+        reminder TEXT NOT NULL DEFAULT ''
     );
+    CREATE INDEX threads_by_activity ON threads (active_at);
     CREATE TABLE channels (
         id TEXT PRIMARY KEY,
         place TEXT NOT NULL,

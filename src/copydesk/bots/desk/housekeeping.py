@@ -32,10 +32,11 @@ async def keep_house(services: Services, receive: Receive, retention_days: int) 
 async def forget_the_old(storage: Storage, retention_days: int) -> None:
     """Delete idle threads, if there is a retention setting, and past days' token counts."""
     busy = await storage.inbox.busy_threads()
-    for row in await storage.inbox.threads() if retention_days else []:
-        if row.active_at < time.time() - retention_days * DAY and row.id not in busy:
-            log.info("%s is deleted after %d idle days", row.id, retention_days)
-            await storage.erase_thread(row.id)
+    cutoff = time.time() - retention_days * DAY
+    for thread_id in await storage.inbox.threads_idle_since(cutoff) if retention_days else []:
+        if thread_id not in busy:
+            log.info("%s is deleted after %d idle days", thread_id, retention_days)
+            await storage.erase_thread(thread_id)
     for days in range(1, 8):
         day = datetime.now(UTC).date() - timedelta(days=days)
         await Shelf(storage.store, "spending", day.isoformat()).clear()

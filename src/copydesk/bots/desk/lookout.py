@@ -21,6 +21,7 @@ READS_A_ROUND = 8  # Slack allows 50 a minute, and each turn needs one
 READS_AFTER_A_GAP = 32  # reading thousands at once would leave the turns none for hours
 IDLE_SHARE = 0.25  # what has been idle for an hour is read every 15 minutes
 LONGEST_IDLE_SECONDS = 30 * 86_400  # beyond this, only a new message has a thread read
+MOST_THREADS = 5000  # the same beyond these: reading them once already takes five hours
 
 
 class _Watch(NamedTuple):
@@ -82,7 +83,7 @@ class Lookout:
         now, busy = time.time(), await self._inbox.busy_threads()
         watches = [
             _Watch(row, read_thread, 0 if row.id in busy else now - row.active_at)
-            for row in await self._inbox.threads()
+            for row in await self._inbox.liveliest_threads(MOST_THREADS)
         ]
         watches += [
             _Watch(row, read_channel, now - row.active_at) for row in await self._inbox.channels()

@@ -55,7 +55,8 @@ async def _follow(event: Event, inbox: Inbox) -> None:
 
 async def _store_edit(edit: Event, thread: Followed, inbox: Inbox) -> None:
     message = edit.model_copy(update={"kind": "message"})
-    match await inbox.amend(edit.key, body=message.model_dump_json(), text=edit.text):
+    body = message.model_dump_json()
+    match await inbox.amend(edit.key, body=body, text=edit.text, at=edit.sent_at):
         case "too_late":
             # Late edits share a key, to be answered once. One that may be ignored, because it
             # does not address the bot, must not use up the answer to one that does.

@@ -3,7 +3,7 @@
 import time
 from collections.abc import AsyncIterator
 
-from copydesk.agent.state import title
+from copydesk.agent.state import has_work_left, title
 from copydesk.bots.desk.cards import Card
 from copydesk.bots.desk.cards.pieces import gate_name
 from copydesk.bots.desk.cards.status import whose_turn
@@ -13,23 +13,29 @@ from copydesk.memory.channels import ChannelRecords
 from copydesk.memory.storage import Storage
 
 
+def reminder_key(thread: Thread) -> str:
+    """Empty unless an approval is awaited. One key for a gate means one reminder for it."""
+    state = thread.state
+    if not state["gate"] or state["stage"] == "final" or state["halt"] or has_work_left(state):
+        return ""
+    return f"{thread.place.id}:{state['gate'].removesuffix('!')}:reminder"
+
+
 async def reminders_due(storage: Storage) -> AsyncIterator[Event]:
-    """Each is keyed by its gate, so the inbox lets it through only once."""
-    for row in await storage.inbox.threads():
-        gate = row.summary.get("gate", "").removesuffix("!")
-        if not gate or row.summary["stage"] == "final" or row.summary["is_paused"]:
-            continue
+    hours_in: dict[str, float] = {}
+    for key, row in (await storage.inbox.unreminded_threads()).items():
         place = Place.model_validate_json(row.place)
-        hours = await ChannelRecords(storage.store, place.channel_key).reminder_hours()
-        if hours and time.time() - row.active_at >= hours * 3600:
+        if (channel := place.channel_key) not in hours_in:
+            hours_in[channel] = await ChannelRecords(storage.store, channel).reminder_hours()
+        if hours_in[channel] and time.time() - row.active_at >= hours_in[channel] * 3600:
             yield Event(
-                key=f"{row.id}:{gate}:reminder",
+                key=key,
                 kind="reminder",
                 place=place,
                 sender=Person(id=""),
                 text="",
                 sent_at=time.time(),
-                gate=gate,
+                gate=row.summary["gate"].removesuffix("!"),
             )
 
 

@@ -13,6 +13,7 @@ from copydesk.bots.desk.events import Event, Receive
 from copydesk.bots.desk.learning import learn
 from copydesk.bots.desk.platform import Unavailable
 from copydesk.bots.desk.reception import admit
+from copydesk.bots.desk.reminders import reminder_key
 from copydesk.bots.desk.running import run
 from copydesk.bots.desk.services import Services
 from copydesk.bots.desk.thread import Thread
@@ -123,5 +124,5 @@ async def _describe(thread: Thread) -> None:
         "waiting_for": list((await whose_turn(thread)).values()),
     }
     await thread.services.storage.inbox.describe(
-        place.id, place=place.model_dump_json(), summary=summary
+        place.id, place=place.model_dump_json(), summary=summary, reminder=reminder_key(thread)
     )
