@@ -6,8 +6,11 @@ import subprocess
 import pytest
 from typer.testing import CliRunner
 
+from copydesk.bots.app import open_desk
 from copydesk.bots.cli import app, writing
+from copydesk.bots.settings import Settings
 from copydesk.memory.postgres import copying
+from copydesk.memory.storage import StorageError
 from tests.e2e.team import Team
 from tests.faults.processes import ForkedBot
 from tests.postgres.fleet import WorkerOnly
@@ -106,3 +109,32 @@ async def test_run_stops_with_one_line(chat, model, url, tmp_path):
         " Check COPYDESK_DATABASE_URL.\n"
     )
     assert "needs COPYDESK_DATABASE_URL" in alone.log.read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ("", "may not create tables"),
+        ("OWNER copydesk ENCODING 'SQL_ASCII' TEMPLATE template0", "ENCODING 'UTF8'"),
+    ],
+)
+async def test_doctor_refuses_an_empty_database_that_run_would(model, postgres, options, said):
+    model.script.on("doctor", {"is_about_cats": True})
+    url = postgres.new_database(options)
+    examined = await copydesk("doctor", **model.env, COPYDESK_DATABASE_URL=url)
+    assert examined.exit_code == 1
+    assert said in examined.stdout
+
+
+async def test_a_second_terminal_is_kept_off_a_thread(model, url):
+    settings = Settings(**{k.lower(): v for k, v in model.env.items()}, copydesk_database_url=url)
+
+    async def open_thread(name):
+        async with open_desk(settings, [], only_thread=f"terminal:{name}") as desk:
+            return desk
+
+    async with open_desk(settings, [], only_thread="terminal:x"):
+        assert await open_thread("y")
+        with pytest.raises(StorageError, match="has this thread open"):
+            await open_thread("x")
+    assert await open_thread("x")

@@ -9,6 +9,7 @@ import pytest
 
 from tests.postgres.fleet import WorkerOnly
 from tests.servers.chat import until
+from tests.servers.discord import DiscordChat
 from tests.servers.model import Hang
 from tests.servers.postgres import query
 
@@ -105,3 +106,29 @@ async def test_one_copy_knows_the_rules_and_the_spending_of_another(fleet):
     [only_section] = fleet.calls("draft")
     assert "leverage" in str(only_section.messages)
     assert f"{spent + 1:,}" in fleet.said(thread).text
+
+
+async def test_a_draft_ahead_gives_its_turn_to_someone_who_waits(fleet):
+    fleet.settings |= {"COPYDESK_DRAFT_AHEAD": "true", "COPYDESK_TURNS_AT_ONCE": "1"}
+    await fleet.add()
+    fleet.hold_second_section()
+    thread = await fleet.planned()
+    await until(lambda: len(fleet.calls("draft")) == 2)
+    await fleet.sees(await fleet.chat.ask("Bob", "help"), "approve", seconds=30)
+
+    await fleet.chat.reply(thread, "Ann", "approve")
+    await fleet.sees(thread, "Draft v1")
+    assert len(fleet.calls("draft")) == 2 + 3
+
+
+async def test_one_platforms_outage_does_not_hold_up_the_other(fleet):
+    async with DiscordChat() as discord:
+        fleet.settings |= discord.env | {"COPYDESK_TURNS_AT_ONCE": "1"}
+        await fleet.add()
+        await discord.connected()
+        fleet.chat.fail("500", times=100_000, on="send")
+        stuck = await fleet.chat.ask("Ann", "800 words on trunks")
+        await until(lambda: fleet.calls("outline"))
+        thread = await discord.ask("Bob", "800 words on flags")
+        await until(lambda: any("Plan v1" in post.text for post in discord.posts(thread)))
+        assert not fleet.chat.posts(stuck)

@@ -58,10 +58,10 @@ class Postgres:
         """The mode "immediate" is a crash."""
         self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
 
-    def new_database(self):
+    def new_database(self, options="OWNER copydesk"):
         """The URL of an empty database."""
         name = f"copydesk{next(self._numbers)}"
-        self._administer(f"CREATE DATABASE {name} OWNER copydesk")
+        self._administer(f"CREATE DATABASE {name} {options}")
         return f"postgresql://copydesk:{PASSWORD}@127.0.0.1:{self.port}/{name}"
 
     def _administer(self, sql):

@@ -1,7 +1,7 @@
 """Builds the parts and wires them together. Nothing else does."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from functools import partial
 
 from copydesk.agent.context import Options
@@ -137,10 +137,12 @@ async def _scheduler(
         yield InProcess
         return
     from copydesk.bots.workers import Shared
+    from copydesk.memory.postgres.connections import sole_conversation
     from copydesk.memory.postgres.jobs import open_jobs
 
-    at_once = settings.copydesk_turns_at_once
-    async with open_jobs(settings.database_url) as jobs:
+    url, at_once = settings.database_url, settings.copydesk_turns_at_once
+    claim = sole_conversation(url, only_thread) if only_thread else nullcontext()
+    async with claim, open_jobs(url) as jobs:
         yield partial(
             Shared, jobs=jobs, services=services, at_once=at_once, only_thread=only_thread
         )

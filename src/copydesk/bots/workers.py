@@ -5,12 +5,13 @@ import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from hashlib import sha256
 
 from copydesk.bots.desk.scheduling import Work
 from copydesk.bots.desk.services import Services
 from copydesk.memory.leases import Superseded
-from copydesk.memory.outages import storage_outage
+from copydesk.memory.outages import Outage, storage_outage
 from copydesk.memory.postgres.jobs import Jobs
 
 log = logging.getLogger(__name__)
@@ -35,18 +36,16 @@ class Shared:
         self, work: Work, *, jobs: Jobs, services: Services, at_once: int, only_thread: str | None
     ) -> None:
         self._work, self._jobs, self._services = work, jobs, services
-        self._only_thread = only_thread
+        self._at_once, self._only_thread = at_once, only_thread
         self._runs: set[_Run] = set()
         self._is_closed = False
         jobs.perform_with(self._perform)
-        queues = {self._queue(platform) for platform in services.platforms}
+        self._queues = {self._queue(platform) for platform in services.platforms}
+        # A worker for each platform, so that turns waiting out one's outage hold up no other's.
         self._duties = [
-            asyncio.create_task(_repeat(duty))
-            for duty in (
-                lambda: jobs.work(queues, at_once),
-                lambda: jobs.listen(self._ring),
-                self._sweep,
-            )
+            *(_keep_doing(partial(jobs.work, queue, at_once)) for queue in self._queues),
+            _keep_doing(partial(jobs.listen, self._ring)),
+            _keep_doing(self._sweep),
         ]
 
     async def wake(self, thread_id: str) -> None:
@@ -71,8 +70,11 @@ class Shared:
             _, tasks = await asyncio.wait(tasks, timeout=GOODBYE_SECONDS)
 
     async def _has_work(self, thread_id: str) -> bool:
-        if await self._services.storage.inbox.unhandled(thread_id):
-            return True
+        try:
+            if await self._services.storage.inbox.unhandled(thread_id):
+                return True
+        except Outage:
+            return True  # the turn waits it out too
         return any(run.is_working for run in self._runs if run.thread_id == thread_id)
 
     def _queue(self, thread_id: str) -> str:
@@ -123,10 +125,24 @@ class Shared:
         await self._jobs.free_abandoned()
         busy = set(filter(self._serves, await self._services.storage.inbox.busy_threads()))
         for thread_id in busy - await self._jobs.threads():
-            await self.wake(thread_id)
+            await self._jobs.defer(thread_id, self._queue(thread_id), is_overdue=True)
         for thread_id in busy:
             self._ring(thread_id)  # in case a ring was lost with its connection
-        self._services.pacer.sharers = max(1, await self._jobs.workers())
+        for queue in self._queues:
+            await self._make_room(queue)
+        self._services.pacer.sharers = max(1, await self._jobs.workers() // len(self._queues))
+
+    async def _make_room(self, queue: str) -> None:
+        """Drafts ahead give way to threads that people wait for. Their finished sections stay."""
+        runs = [run for run in self._runs if self._queue(run.thread_id) == queue]
+        if len(runs) >= self._at_once:
+            waiting = await self._jobs.waiting_for_a_worker(queue)
+            for run in [run for run in runs if not run.is_working][:waiting]:
+                self._services.ahead.cancel(run.thread_id)
+
+
+def _keep_doing(duty: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
+    return asyncio.create_task(_repeat(duty))
 
 
 async def _repeat(duty: Callable[[], Awaitable[None]]) -> None:

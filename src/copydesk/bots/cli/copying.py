@@ -12,4 +12,4 @@ async def copy_data(settings: Settings) -> None:
 
     folder = settings.copydesk_data_dir
     threads = await copy_to_postgres(folder, settings.database_url)
-    typer.echo(f"Copied {folder} into Postgres (threads: {threads:,}). The folder is unchanged.")
+    typer.echo(f"Copied {folder} into Postgres (threads: {threads:,}). Its data is unchanged.")

@@ -37,11 +37,12 @@ def warn_if_embedded(settings: Settings) -> None:
 def launch(command: Coroutine[None, None, None]) -> None:
     from copydesk.agent.models.types import ModelError
     from copydesk.bots.desk.platform import PlatformError
+    from copydesk.memory.outages import Outage
     from copydesk.memory.storage import StorageError
 
     try:
         asyncio.run(command)
-    except (SettingsError, StorageError, PlatformError) as error:
+    except (SettingsError, StorageError, Outage, PlatformError) as error:
         fail(str(error))
     except ModelError as error:
         fail(error.detail)

@@ -80,6 +80,16 @@ async def connect(url: str) -> AsyncIterator[Connection]:
             raise StorageError(f"Cannot use the Postgres database ({reason}).") from error
 
 
+@asynccontextmanager
+async def sole_conversation(url: str, thread: str) -> AsyncIterator[None]:
+    """Keep a second terminal off a thread: each would be shown the other's answers."""
+    async with connect(url) as connection:
+        claim = "SELECT WHERE pg_try_advisory_lock(hashtextextended(%s, 0))"
+        if not (await connection.execute(claim, (thread,))).rowcount:
+            raise StorageError("Another Copydesk has this thread open. Name another with --thread.")
+        yield
+
+
 @contextmanager
 def _naming_outages() -> Iterator[None]:
     """Raise a failure that will pass as an `Outage`."""

@@ -1,7 +1,7 @@
 """Procrastinate's jobs: one for each thread that has work, with the thread as its lock."""
 
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
 from procrastinate import App, JobContext, PsycopgConnector
@@ -31,9 +31,11 @@ class Jobs:
         self._app = App(connector=connector)
         self._manager = self._app.job_manager = _Manager(connector)
 
-    async def defer(self, thread: str, queue: str) -> None:
+    async def defer(self, thread: str, queue: str, *, is_overdue: bool = False) -> None:
         """See that a job for this thread is waiting, and ring for one that is under way."""
-        job = self._app.configure_task(_TASK, queue=queue, lock=thread, queueing_lock=thread)
+        job = self._app.configure_task(
+            _TASK, queue=queue, lock=thread, queueing_lock=thread, priority=int(is_overdue)
+        )
         # Looking first keeps the refusals out of the server's log.
         if not await self._manager.list_jobs_async(queueing_lock=thread, status="todo"):
             with suppress(AlreadyEnqueued):
@@ -59,10 +61,10 @@ class Jobs:
             with under_lease(context.job.id):
                 await run(thread)
 
-    async def work(self, queues: Collection[str], at_once: int) -> None:
+    async def work(self, queue: str, at_once: int) -> None:
         """Perform jobs. It returns or raises when the database is lost."""
         await self._app.run_worker_async(
-            queues=list(queues),
+            queues=[queue],
             concurrency=at_once,
             delete_jobs="always",
             install_signal_handlers=False,
@@ -87,6 +89,11 @@ class Jobs:
     async def threads(self) -> set[str]:
         """Those with a job, waiting or under way."""
         return {lock["name"] for lock in await self._manager.list_locks_async()}
+
+    async def waiting_for_a_worker(self, queue: str) -> int:
+        """How many threads have a job waiting, and none under way."""
+        locks = await self._manager.list_locks_async(queue=queue)
+        return sum(bool(lock["todo"] and not lock["doing"]) for lock in locks)
 
     async def workers(self) -> int:
         row = await self._connector.execute_query_one_async(

@@ -1,6 +1,8 @@
 """Creating and migrating the tables: Copydesk's, Procrastinate's and LangGraph's."""
 
 import asyncio
+import logging
+from itertools import count
 from pathlib import Path
 
 from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
@@ -11,17 +13,17 @@ from copydesk.memory.postgres.connections import Connection
 from copydesk.memory.postgres.store import Store
 from copydesk.memory.storage import NoData, StorageError
 
+log = logging.getLogger(__name__)
+
+_QUIET_TRIES = 50
 _LOCK = int.from_bytes(b"copydesk")
 _COUNTER = "INTEGER PRIMARY KEY AUTOINCREMENT", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"
 
 
 async def migrate(connection: Connection) -> None:
     """One process at a time does this. Its turn ends when the connection closes."""
-    # Waiting inside the server would deadlock with LangGraph's CREATE INDEX CONCURRENTLY.
-    while not await _value(connection, f"SELECT pg_try_advisory_lock({_LOCK})"):  # noqa: ASYNC110
-        await asyncio.sleep(0.1)
-    if await _value(connection, "SHOW server_encoding") != "UTF8":
-        raise StorageError("The Postgres database must be created with ENCODING 'UTF8'.")
+    await _check_usable(connection)
+    await _take_turn(connection)
     found = await _stored_formats(connection)
     await connection.execute(
         "CREATE TABLE IF NOT EXISTS copydesk_formats (part TEXT PRIMARY KEY, format INT NOT NULL)"
@@ -42,7 +44,29 @@ async def migrate(connection: Connection) -> None:
 
 async def check_readable(connection: Connection) -> None:
     if "Copydesk" not in await _stored_formats(connection):
+        await _check_usable(connection)
         raise NoData("There is no data in the database yet. Check COPYDESK_DATABASE_URL.")
+
+
+async def _check_usable(connection: Connection) -> None:
+    if await _value(connection, "SHOW server_encoding") != "UTF8":
+        raise StorageError("The Postgres database must be created with ENCODING 'UTF8'.")
+    if await _value(connection, "SELECT pg_is_in_recovery()"):
+        raise StorageError("The Postgres server is a standby. Name its primary.")
+    if not await _value(connection, "SELECT has_schema_privilege(current_schema(), 'CREATE')"):
+        raise StorageError("The Postgres user may not create tables. Make it the database's owner.")
+
+
+async def _take_turn(connection: Connection) -> None:
+    # A process that freezes here must not keep all others from starting.
+    await connection.execute("SET idle_session_timeout = '60s'")
+    # Waiting inside the server would deadlock with LangGraph's CREATE INDEX CONCURRENTLY.
+    for tries in count(1):
+        if await _value(connection, f"SELECT pg_try_advisory_lock({_LOCK})"):
+            return
+        if tries == _QUIET_TRIES:
+            log.warning("Another copy is preparing the database, so this one waits")
+        await asyncio.sleep(0.1)
 
 
 def _scripts() -> dict[str, list[str]]:
