@@ -82,6 +82,8 @@ def test_long_sentences_are_said_once_but_short_ones_and_code_may_recur():
     [
         ("Walk.\n\nTK:\n\nTK: …\n\nRest.", "Walk.\n\nRest."),
         ("Walk.\n\n[TK: 150 words]\n\nRest.", "Walk.\n\nRest."),
+        ("Walk.\n\n[TK: 1]\n\nRest.", "Walk.\n\nRest."),
+        ("It opened in [TK: 1998].", "It opened in [TK: 1998]."),
         ("We walked [TK] far [TK: …].", "We walked far."),
         ("Walk.\n\nTK: how far", "Walk.\n\n[TK: how far]"),
         ("<p>It took [TK: how long].</p>", "It took [TK: how long]."),
@@ -149,7 +151,15 @@ def test_prose_that_only_looks_like_wrapping_stays(prose):
     assert cleaning.unwrapped(prose) == prose
 
 
-def test_an_afterword_goes_unless_the_text_had_it_before():
-    text = "We merge.\n\nI made minor tweaks, and kept the original meaning."
+@pytest.mark.parametrize(
+    "afterword",
+    [
+        "I made minor tweaks, and kept the original meaning.",
+        "In this version I have added more reasons. I also included a few examples.",
+        "In this shorter version, I've removed the examples.",
+    ],
+)
+def test_an_afterword_goes_unless_the_text_had_it_before(afterword):
+    text = f"We merge.\n\n{afterword}"
     assert cleaning.without_afterword(text, was="We do merge.") == "We merge."
     assert cleaning.without_afterword(text, was=f"Yes. {text}") == text

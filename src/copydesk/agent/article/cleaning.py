@@ -19,9 +19,13 @@ _PREAMBLE = re.compile(
     r"(?:section|version|draft|text|paragraph|passage|piece|article|post|translation)[^\n]*:\s*\n",
     re.IGNORECASE,
 )
+_REWORKED = (
+    r"I(?:['’]ve| have)? "
+    r"(?:made|kept|added|removed|expanded|condensed|shortened|trimmed|rewritten)\b"
+)
 _AFTERWORD = re.compile(
-    r"\n\n(?:-{3,}\n+)?I(?:['’]ve| have)? (?:made|kept|expanded|shortened|trimmed|rewritten)\b"
-    r"[^\n]*\b(?:the original (?:text|content|meaning)|sentence structure)\b[^\n]*\Z"
+    rf"\n\n(?:-{{3,}}\n+)?(?:In this (?:\w+ )?(?:version|revision|rewrite),? {_REWORKED}"
+    rf"|{_REWORKED}[^\n]*\b(?:the original (?:text|content|meaning)|sentence structure)\b)[^\n]*\Z"
 )
 _WORD_COUNT = re.compile(
     r"\n\n(?:-{3,}\n+)?[(\[*_]*Word count: (\d+(?:,\d{3})?)\D{0,9}\Z", re.IGNORECASE
@@ -58,7 +62,7 @@ _NUMBERING = re.compile(
     re.IGNORECASE,
 )
 _BARE_GAP = re.compile(r"^TK[:：] *(.*)$", re.MULTILINE)
-_NOTHING_ASKED = r"\[TK\W*?(?:\d+ words)?\]"
+_NOTHING_ASKED = r"\[TK\W*?(?:\d{1,2}|\d+ words)?\]"
 _EMPTY_GAP = re.compile(rf"^{_NOTHING_ASKED}\s*| ?{_NOTHING_ASKED}", re.MULTILINE)
 _DANGLING = re.compile(r"(?:[\s,:&](?:(?:and|or|your|the|an?)\b)?)+$")
 _ITEM_NUMBER = re.compile(r"^\d{1,2}(?=[.)] )", re.MULTILINE)
