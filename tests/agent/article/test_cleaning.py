@@ -38,8 +38,9 @@ def test_one_line(reply, line):
     assert cleaning.one_line(reply) == line
 
 
-def test_a_body_loses_its_own_heading_and_keeps_only_subheadings():
-    text = "**Merge daily**\n\nText.\n\n## More\n\n```\n# comment\n```"
+@pytest.mark.parametrize("heading", ["**Merge daily**", "- Merge daily", "> Merge daily:"])
+def test_a_body_loses_its_own_heading_and_keeps_only_subheadings(heading):
+    text = f"{heading}\n\nText.\n\n## More\n\n```\n# comment\n```"
     assert cleaning.as_body(text, ["Merge Daily"]) == "Text.\n\n### More\n\n```\n# comment\n```"
 
 

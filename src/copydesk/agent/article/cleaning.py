@@ -134,7 +134,8 @@ def as_body(text: str, known_headings: Collection[str]) -> str:
     known = {heading.casefold() for heading in known_headings}
     body = ""
     for block in blocks([Section(id="", text=text)]):
-        is_known = "\n" not in block.text and one_line(block.text).rstrip(":").casefold() in known
+        line = one_line(split_marks(block.text)[1]).rstrip(":")
+        is_known = "\n" not in block.text and line.casefold() in known
         if not body and (is_known or block.level in (1, 2)):
             continue
         if block.level in (1, 2):
