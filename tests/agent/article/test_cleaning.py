@@ -115,6 +115,19 @@ def test_lines_copied_from_the_plan_are_dropped():
     assert cleaning.without_lines_of(plan, "Title: Walk\n\nWalking helps.") == "Walking helps."
 
 
+@pytest.mark.parametrize(
+    ("line", "stays"),
+    [
+        ("Point: A shared cache cut our builds by 14 minutes after a pilot", False),
+        ("a shared cache cut our builds by [TK: figure] after a pilot", True),
+        ("Point: Caches go stale, and somebody has to clear them.", True),
+    ],
+)
+def test_a_nearly_copied_line_is_known_by_its_label(line, stays):
+    plan = "Point: a shared cache cut our builds by [TK: figure] after a pilot"
+    assert (line in cleaning.without_lines_of(plan, f"{line}\n\nWe build.")) is stays
+
+
 def test_imitated_tags_become_headings_or_go():
     reply = "<<Why walk>>\n\nIt helps.\n\n</introduction>\n\n```html\n<div>\n```"
     assert cleaning.unwrapped(reply) == "## Why walk\n\nIt helps.\n\n```html\n<div>\n```"

@@ -125,8 +125,20 @@ def split_marks(line: str) -> tuple[str, str]:
 
 def without_lines_of(material: str, text: str) -> str:
     """Drop the lines that a model has copied from what it was given to work from."""
-    copied = {line.strip() for line in material.splitlines() if line.strip()}
-    return "\n".join(line for line in text.splitlines() if line.strip() not in copied).strip()
+    given = [line.strip() for line in material.splitlines() if line.strip()]
+    return "\n".join(
+        line for line in text.splitlines() if not any(_copies(line.strip(), one) for one in given)
+    ).strip()
+
+
+def _copies(line: str, original: str) -> bool:
+    """Under the same label, as in "Point: …", a few changed words still make a copy."""
+    label, colon, _ = original.partition(": ")
+    return line == original or (
+        bool(colon)
+        and line.startswith(label + colon)
+        and SequenceMatcher(None, line, original, autojunk=False).ratio() > 0.8
+    )
 
 
 def as_body(text: str, known_headings: Collection[str]) -> str:
