@@ -84,6 +84,8 @@ def test_long_sentences_are_said_once_but_short_ones_and_code_may_recur():
         ("Walk.\n\nTK:\n\nTK: …\n\nRest.", "Walk.\n\nRest."),
         ("Walk.\n\n[TK: 150 words]\n\nRest.", "Walk.\n\nRest."),
         ("Walk.\n\n[TK: 1]\n\nRest.", "Walk.\n\nRest."),
+        ("It grew by [TK: 12] percent.", "It grew by [TK: 12] percent."),
+        ("[TK: 40] people came.", "[TK: 40] people came."),
         ("It opened in [TK: 1998].", "It opened in [TK: 1998]."),
         ("We walked [TK] far [TK: …].", "We walked far."),
         ("Walk.\n\nTK: how far", "Walk.\n\n[TK: how far]"),

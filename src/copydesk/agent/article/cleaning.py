@@ -62,8 +62,9 @@ _NUMBERING = re.compile(
     re.IGNORECASE,
 )
 _BARE_GAP = re.compile(r"^TK[:：] *(.*)$", re.MULTILINE)
-_NOTHING_ASKED = r"\[TK\W*?(?:\d{1,2}|\d+ words)?\]"
+_NOTHING_ASKED = r"\[TK\W*?(?:\d+ words)?\]"
 _EMPTY_GAP = re.compile(rf"^{_NOTHING_ASKED}\s*| ?{_NOTHING_ASKED}", re.MULTILINE)
+_NUMBERED_GAP = re.compile(r"^\[TK\W*?\d{1,2}\] *$\n*", re.MULTILINE)  # in a sentence, a figure
 _DANGLING = re.compile(r"(?:[\s,:&](?:(?:and|or|your|the|an?)\b)?)+$")
 _ITEM_NUMBER = re.compile(r"^\d{1,2}(?=[.)] )", re.MULTILINE)
 LONG_ENOUGH_TO_REPEAT = 8  # words; shorter sentences recur by design
@@ -95,7 +96,7 @@ def _without_tags(prose: str) -> str:
 
 def _with_tidy_gaps(prose: str) -> str:
     """Give each gap its brackets, so that it is listed, and drop those that ask for nothing."""
-    return _EMPTY_GAP.sub("", _BARE_GAP.sub(r"[TK: \1]", prose))
+    return _NUMBERED_GAP.sub("", _EMPTY_GAP.sub("", _BARE_GAP.sub(r"[TK: \1]", prose)))
 
 
 def without_dangling(line: str) -> str:
