@@ -100,7 +100,8 @@ class Results(BaseModel):
         """Make these the requests to report on. What others have cost is kept, for their return."""
         known, self.cases = self.every_case, {}
         for request in requests:
-            self.cases[request.key] = case = known.get(request.key) or Case(request=request)
+            key = request.key  # it reads the request's sources
+            self.cases[key] = case = known.get(key) or Case(request=request)
             case.request = request  # its sources may have moved since the last run
         self.set_aside = {key: case for key, case in known.items() if key not in self.cases}
         return list(self.cases.values())
