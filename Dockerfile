@@ -4,7 +4,9 @@ FROM python:3.11-slim-bookworm AS build
 ARG EXTRAS=""
 WORKDIR /source
 COPY pyproject.toml requirements.txt README.md LICENSE ./
-COPY src src
+COPY bots bots
+COPY agent agent
+COPY memory memory
 RUN python -m venv /opt/copydesk \
     && /opt/copydesk/bin/pip install --no-cache-dir -c requirements.txt ".${EXTRAS}"
 

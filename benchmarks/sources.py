@@ -15,8 +15,8 @@ from itertools import accumulate
 import docx
 from fpdf import FPDF
 
-from copydesk.agent.sources.ranking import Index, split_passages
-from copydesk.agent.sources.reading import read_file
+from agent.sources.ranking import Index, split_passages
+from agent.sources.reading import read_file
 
 PAGES = 200
 RUNS = 5

@@ -4,12 +4,12 @@ import pytest
 from langgraph.runtime import Runtime
 from langgraph.store.memory import InMemoryStore
 
-from copydesk.agent.context import Brake, Context, Options, side_by_side
-from copydesk.agent.graph import build_graph
-from copydesk.agent.models.types import ModelError
-from copydesk.agent.nodes import node
-from copydesk.agent.state import OWNERS, State, blank, notice
-from copydesk.memory.threads import ThreadRecords
+from agent.context import Brake, Context, Options, side_by_side
+from agent.graph import build_graph
+from agent.models.types import ModelError
+from agent.nodes import node
+from agent.state import OWNERS, State, blank, notice
+from memory.threads import ThreadRecords
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from copydesk.bots.settings import Settings, SettingsError, load_settings
+from bots.settings import Settings, SettingsError, load_settings
 
 EXAMPLE = (Path(__file__).parents[2] / ".env.example").read_text(encoding="utf-8")
 EXAMPLE_LINES = re.findall(r"^# ([A-Z_]+=.*)$", EXAMPLE, re.MULTILINE)

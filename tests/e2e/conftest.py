@@ -1,6 +1,6 @@
 import pytest
 
-from copydesk.agent.models import door
+from agent.models import door
 from tests.e2e.team import Team
 from tests.servers.discord import DiscordChat
 from tests.servers.model import ModelServer

@@ -3,8 +3,8 @@
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
-from copydesk.bots.app import chat_platforms, open_desk
-from copydesk.bots.settings import Settings
+from bots.app import chat_platforms, open_desk
+from bots.settings import Settings
 from tests.servers.chat import until
 
 REQUEST = "800 words on why we moved to trunk-based development"

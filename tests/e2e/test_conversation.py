@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from copydesk.bots.desk import progress
+from bots.desk import progress
 from tests.e2e.team import REQUEST
 from tests.servers.chat import until
 from tests.servers.writer import HEADINGS, TITLE, prose, verdict

@@ -7,10 +7,10 @@ import time
 
 import pytest
 
-from copydesk.bots.desk import doubles, lookout, pacing, progress, running, turn, working
-from copydesk.bots.desk.cards import Card
-from copydesk.bots.desk.pacing import Pacer
-from copydesk.bots.slack import web
+from bots.desk import doubles, lookout, pacing, progress, running, turn, working
+from bots.desk.cards import Card
+from bots.desk.pacing import Pacer
+from bots.slack import web
 from tests.e2e.team import REQUEST
 from tests.servers.chat import until
 from tests.servers.model import Hang
@@ -211,7 +211,7 @@ async def test_only_the_event_that_always_fails_is_set_aside(team, monkeypatch):
 async def test_a_step_that_always_fails_does_not_block_the_thread(team, monkeypatch):
     thread = await team.ask("Ann")
     with monkeypatch.context() as patch:
-        patch.setattr(sys.modules["copydesk.agent.steps.publish"], "notice", break_all)
+        patch.setattr(sys.modules["agent.steps.publish"], "notice", break_all)
         assert "set it aside" in (await team.reply(thread, "Ann", "approve")).text
         assert "`approve`" in (await team.reply(thread, "Ann", "help")).text
     assert "Draft v1" in (await team.reply(thread, "Ann", "retry")).text

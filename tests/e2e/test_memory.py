@@ -1,7 +1,7 @@
 import pytest
 
-from copydesk.agent.style import learning
-from copydesk.memory.outages import Outage
+from agent.style import learning
+from memory.outages import Outage
 from tests.e2e.team import REQUEST, Team
 from tests.servers.model import Status
 from tests.servers.slack import SlackChat

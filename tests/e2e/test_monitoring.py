@@ -16,9 +16,9 @@ import aiohttp
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from copydesk.bots.logs import start_logging
-from copydesk.bots.monitoring import monitoring
-from copydesk.bots.settings import Settings, SettingsError
+from bots.logs import start_logging
+from bots.monitoring import monitoring
+from bots.settings import Settings, SettingsError
 from tests.e2e.team import REQUEST
 from tests.servers.chat import until
 from tests.servers.model import KEY, Status
@@ -35,7 +35,7 @@ def port(unused_tcp_port):
 @pytest.fixture
 def logged(tmp_path):
     """Starts logging as the commands do, and gives a function that reads the lines back."""
-    root, ours = logging.getLogger(), logging.getLogger("copydesk")
+    root, ours = logging.getLogger(), logging.getLogger("bots")
     before = root.handlers[:], root.level, ours.level
 
     def start(**settings):
@@ -141,7 +141,7 @@ async def test_failures_that_quote_people_reach_the_log_without_their_text(
     def quoting(*_, **__):
         raise ExceptionGroup(PRIVATE, [KeyError(PRIVATE)]) from ValueError(f"{PRIVATE} {KEY}")
 
-    monkeypatch.setattr("copydesk.agent.briefing.Briefing.prompt", quoting)
+    monkeypatch.setattr("agent.briefing.Briefing.prompt", quoting)
     await team.reply(thread, "Ann", "approve")
     monkeypatch.setattr(team.desk.services.storage.inbox, "add", quoting)
     await team.chat.reply(thread, "Ann", PRIVATE)  # the SDK, or its adapter, logs this one

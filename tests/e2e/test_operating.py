@@ -11,8 +11,8 @@ from types import SimpleNamespace
 import pytest
 from typer.testing import CliRunner
 
-from copydesk.bots.cli import app
-from copydesk.bots.desk import housekeeping
+from bots.cli import app
+from bots.desk import housekeeping
 from tests.servers.chat import until
 from tests.servers.model import KEY, Hang, Status
 from tests.servers.writer import TITLE, verdict

@@ -5,7 +5,7 @@ from io import BytesIO
 import docx
 import pytest
 
-from copydesk.agent.sources.documents import MAX_BYTES
+from agent.sources.documents import MAX_BYTES
 from tests.e2e.editing import CHINESE, ENGLISH, brought, differing
 from tests.servers.writer import prose
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from copydesk.agent.article.text import length, words
-from copydesk.bots.app import open_desk
-from copydesk.bots.settings import Settings
+from agent.article.text import length, words
+from bots.app import open_desk
+from bots.settings import Settings
 from tests.e2e.team import Answer
 from tests.servers.chat import until
 from tests.servers.terminal import TerminalChat

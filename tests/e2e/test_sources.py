@@ -6,9 +6,9 @@ import docx
 import pytest
 from pypdf import PdfWriter
 
-from copydesk.agent import material
-from copydesk.agent.models.tokens import estimate_tokens
-from copydesk.agent.sources.documents import MAX_BYTES
+from agent import material
+from agent.models.tokens import estimate_tokens
+from agent.sources.documents import MAX_BYTES
 from tests.agent.sources.files import SCAN, pdf_of, saved
 from tests.servers.model import Status
 from tests.servers.web import HOST, TAVILY_KEY, WebServer

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from copydesk.agent.article.commission import asks_for_speed
+from agent.article.commission import asks_for_speed
 from tests.e2e.team import REQUEST
 from tests.servers.model import Status
 from tests.servers.writer import HEADINGS, prose, tagged, verdict

@@ -1,6 +1,6 @@
 import json
 
-from copydesk.agent.state import State
+from agent.state import State
 from tests.servers.model import Status
 from tests.servers.writer import verdict
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from copydesk.memory.migrations import FORMAT
+from memory.migrations import FORMAT
 from tests.e2e.team import Team
 from tests.fixtures import make_format
 from tests.fixtures.formats import HERE, fixture_of, load

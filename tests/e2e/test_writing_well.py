@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from copydesk.agent.models.tokens import estimate_tokens
+from agent.models.tokens import estimate_tokens
 from tests.e2e.team import REQUEST
 from tests.servers.writer import HEADINGS, prose, tagged, verdict
 

@@ -12,12 +12,12 @@ from tests.servers.chat import until
 ROOT = Path(__file__).parents[2]
 INHERITED = ("PATH", "PYTHONPATH", "HOME", "LANG")
 SLOW_IMPORTS = [
-    "copydesk.bots.cli.serving",
-    "copydesk.agent.models.hosted",
-    "copydesk.bots.slack.adapter",
-    "copydesk.bots.discord.adapter",
-    "copydesk.bots.workers",
-    "copydesk.memory.postgres.storage",
+    "bots.cli.serving",
+    "agent.models.hosted",
+    "bots.slack.adapter",
+    "bots.discord.adapter",
+    "bots.workers",
+    "memory.postgres.storage",
     "openai.resources.chat",
 ]
 

@@ -6,7 +6,7 @@ from unittest.mock import ANY
 import pytest
 from langgraph.store.sqlite.aio import AsyncSqliteStore
 
-from copydesk.memory.preferences import (
+from memory.preferences import (
     MAX_EXAMPLE_CHARS,
     MAX_EXAMPLES,
     MAX_RULES,

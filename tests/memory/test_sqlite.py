@@ -7,12 +7,12 @@ from itertools import count
 
 import pytest
 
-from copydesk.memory import sqlite
-from copydesk.memory.folder import CHECKPOINTS, FILES, INBOX, STORE
-from copydesk.memory.migrations import FORMAT, MIGRATIONS
-from copydesk.memory.shelf import Shelf
-from copydesk.memory.sqlite import open_sqlite
-from copydesk.memory.storage import NoData, StorageError
+from memory import sqlite
+from memory.folder import CHECKPOINTS, FILES, INBOX, STORE
+from memory.migrations import FORMAT, MIGRATIONS
+from memory.shelf import Shelf
+from memory.sqlite import open_sqlite
+from memory.storage import NoData, StorageError
 
 
 @pytest.fixture

@@ -6,11 +6,11 @@ import subprocess
 import pytest
 from typer.testing import CliRunner
 
-from copydesk.bots.app import open_desk
-from copydesk.bots.cli import app, writing
-from copydesk.bots.settings import Settings
-from copydesk.memory.postgres import copying
-from copydesk.memory.storage import StorageError
+from bots.app import open_desk
+from bots.cli import app, writing
+from bots.settings import Settings
+from memory.postgres import copying
+from memory.storage import StorageError
 from tests.e2e.team import Team
 from tests.faults.processes import ForkedBot
 from tests.postgres.fleet import WorkerOnly

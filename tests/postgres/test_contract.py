@@ -8,11 +8,11 @@ import pytest
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command, interrupt
 
-from copydesk.memory.postgres.storage import open_postgres
-from copydesk.memory.shelf import Shelf
-from copydesk.memory.sqlite import open_sqlite
-from copydesk.memory.storage import NoData
-from copydesk.memory.threads import ThreadRecords
+from memory.postgres.storage import open_postgres
+from memory.shelf import Shelf
+from memory.sqlite import open_sqlite
+from memory.storage import NoData
+from memory.threads import ThreadRecords
 
 AWKWARD = "100% of '?' and \\u0000; DROP TABLE events; -- 通过 🙂"
 

@@ -5,15 +5,15 @@ import socket
 
 import pytest
 
-from copydesk.memory import migrations
-from copydesk.memory.leases import Superseded, under_lease
-from copydesk.memory.outages import storage_outage
-from copydesk.memory.postgres import connections
-from copydesk.memory.postgres.connections import Pool
-from copydesk.memory.postgres.fencing import revoke
-from copydesk.memory.postgres.storage import open_postgres
-from copydesk.memory.shelf import Shelf
-from copydesk.memory.storage import StorageError
+from memory import migrations
+from memory.leases import Superseded, under_lease
+from memory.outages import storage_outage
+from memory.postgres import connections
+from memory.postgres.connections import Pool
+from memory.postgres.fencing import revoke
+from memory.postgres.storage import open_postgres
+from memory.shelf import Shelf
+from memory.storage import StorageError
 from tests.postgres.test_contract import add, config, echo, keys
 from tests.servers.chat import until
 from tests.servers.postgres import PASSWORD, query

@@ -5,14 +5,14 @@ With LOOPBACK_HURRY set, its waits are short, so that a hang costs a test second
 
 import os
 
-from copydesk.bots.cli import main
+from bots.cli import main
 
 
 def hurry():
-    from copydesk.agent.models import door
-    from copydesk.bots.desk import doubles, lookout, pacing, progress, working
-    from copydesk.bots.discord import client
-    from copydesk.bots.slack import web
+    from agent.models import door
+    from bots.desk import doubles, lookout, pacing, progress, working
+    from bots.discord import client
+    from bots.slack import web
 
     web.TIMEOUT = client.CALL_SECONDS = 3
     doubles.PAUSES = (1, 2, 4)
@@ -21,8 +21,8 @@ def hurry():
     progress.QUIET_SECONDS = progress.SECONDS_BETWEEN_UPDATES = 0.2
     pacing.SECONDS_BETWEEN_EDITS = door.FIRST_BACK_OFF_SECONDS = 0.05
     if "COPYDESK_DATABASE_URL" in os.environ:
-        from copydesk.bots import workers
-        from copydesk.memory.postgres import jobs
+        from bots import workers
+        from memory.postgres import jobs
 
         jobs.HEARTBEAT_SECONDS = workers.SWEEP_SECONDS = 0.5
         jobs.STALLED_SECONDS = 4

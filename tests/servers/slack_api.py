@@ -6,7 +6,7 @@ import time
 
 from aiohttp import web
 
-from copydesk.bots.slack.setup import SCOPES
+from bots.slack.setup import SCOPES
 from tests.servers import slack_limits
 from tests.servers.slack_limits import SlackError, require
 from tests.servers.slack_workspace import BOT, BOT_USER, TEAM, Thread, shown

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 
 from rich.console import Console
 
-from copydesk.bots.terminal.adapter import Terminal
-from copydesk.bots.terminal.events import terminal_event, terminal_place
+from bots.terminal.adapter import Terminal
+from bots.terminal.events import terminal_event, terminal_place
 from tests.servers.chat import Chat, Post, until
 
 

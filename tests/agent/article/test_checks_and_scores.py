@@ -1,9 +1,9 @@
 import pytest
 
-from copydesk.agent.article import scores
-from copydesk.agent.article.checks import check
-from copydesk.agent.article.structure import parse
-from copydesk.agent.state import empty_draft
+from agent.article import scores
+from agent.article.checks import check
+from agent.article.structure import parse
+from agent.state import empty_draft
 from tests.servers.writer import prose
 
 LONG = "The queue was long and nobody on the team could say when the next release would"

@@ -1,9 +1,9 @@
 import pytest
 from markdown_it import MarkdownIt
 
-from copydesk.agent.article.citations import cited, ids_of, render, with_ids, without_marks
-from copydesk.agent.article.structure import parse
-from copydesk.agent.state import empty_draft
+from agent.article.citations import cited, ids_of, render, with_ids, without_marks
+from agent.article.structure import parse
+from agent.state import empty_draft
 
 
 def passage(title, text="Text.", url="", provenance="file"):

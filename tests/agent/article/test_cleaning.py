@@ -1,6 +1,6 @@
 import pytest
 
-from copydesk.agent.article import cleaning
+from agent.article import cleaning
 
 SAID = "Long-lived branches hide risk until the day of the release."
 

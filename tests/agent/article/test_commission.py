@@ -1,6 +1,6 @@
 import pytest
 
-from copydesk.agent.article import commission
+from agent.article import commission
 from tests.servers.writer import prose
 
 TEXT = prose(60, "seed")

@@ -1,7 +1,7 @@
 import pytest
 
-from copydesk.agent.article.evidence import claims, figures_missing, unsourced
-from copydesk.agent.article.structure import parse
+from agent.article.evidence import claims, figures_missing, unsourced
+from agent.article.structure import parse
 
 SAID = "Merge every day. Sleep every single night."
 PASSAGES = {

@@ -1,6 +1,6 @@
 import pytest
 
-from copydesk.agent.article import languages
+from agent.article import languages
 
 
 @pytest.mark.parametrize(

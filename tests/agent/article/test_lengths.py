@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from copydesk.agent.article import lengths
+from agent.article import lengths
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from copydesk.agent.article.links import without_invented_links
+from agent.article.links import without_invented_links
 
 SUPPLIED = (
     "See https://www.real.com/docs, https://real.org.uk/ and https://zh.real.org/wiki/主干。"

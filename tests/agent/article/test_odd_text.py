@@ -2,9 +2,9 @@
 
 import pytest
 
-from copydesk.agent.article import commission, languages, requests
-from copydesk.agent.article.structure import heading_words
-from copydesk.agent.article.text import find_quote, length, quotations, sentences
+from agent.article import commission, languages, requests
+from agent.article.structure import heading_words
+from agent.article.text import find_quote, length, quotations, sentences
 
 
 @pytest.mark.parametrize("filler", [" ", "\n", ".", "“", "](", " '"], ids=repr)

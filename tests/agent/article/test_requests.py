@@ -1,8 +1,8 @@
 import pytest
 
-from copydesk.agent.article.conflicts import clash, deferred_to
-from copydesk.agent.article.requests import NoSuchSection, is_plain_order, plain_edits
-from copydesk.agent.article.structure import parse
+from agent.article.conflicts import clash, deferred_to
+from agent.article.requests import NoSuchSection, is_plain_order, plain_edits
+from agent.article.structure import parse
 
 
 def article_of(*sentences):

@@ -1,11 +1,11 @@
 import pytest
 
-from copydesk.agent.article.citations import render
-from copydesk.agent.article.returned import beyond_cover_note, is_copy_of, take_back
-from copydesk.agent.article.structure import parse, text_of
-from copydesk.agent.sources.reading import read_file
-from copydesk.agent.state import empty_draft
-from copydesk.bots.export.formats import export
+from agent.article.citations import render
+from agent.article.returned import beyond_cover_note, is_copy_of, take_back
+from agent.article.structure import parse, text_of
+from agent.sources.reading import read_file
+from agent.state import empty_draft
+from bots.export.formats import export
 
 RICH = """\
 # Merge Daily

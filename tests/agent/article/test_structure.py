@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from copydesk.agent.article.edits import new_edit, rearranged, supplied_texts
-from copydesk.agent.article.structure import (
+from agent.article.edits import new_edit, rearranged, supplied_texts
+from agent.article.structure import (
     blocks,
     heading_of,
     parse,

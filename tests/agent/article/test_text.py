@@ -1,6 +1,6 @@
 import pytest
 
-from copydesk.agent.article import text
+from agent.article import text
 
 
 @pytest.mark.parametrize(

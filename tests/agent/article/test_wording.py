@@ -1,7 +1,7 @@
 import pytest
 
-from copydesk.agent.article.edits import new_edit, supplied_texts
-from copydesk.agent.article.structure import parse, patch, text_of
+from agent.article.edits import new_edit, supplied_texts
+from agent.article.structure import parse, patch, text_of
 
 
 def edited(text, action, **details):

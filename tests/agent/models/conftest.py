@@ -2,8 +2,8 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from copydesk.agent.models import door
-from copydesk.agent.models.hosted import Hosted
+from agent.models import door
+from agent.models.hosted import Hosted
 from tests.servers.model import KEY, ModelServer
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from copydesk.agent.models.types import Prompt
+from agent.models.types import Prompt
 
 PROMPT = Prompt("draft", "Be a writer.", "Write about tea.", temperature=0.5, max_tokens=20)
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from copydesk.agent.models.door import THINKING_TOKENS
-from copydesk.agent.models.types import ModelError, Usage
+from agent.models.door import THINKING_TOKENS
+from agent.models.types import ModelError, Usage
 from tests.agent.models.samples import PROMPT, REVIEW, Review, Tally
 from tests.servers.chat import until
 from tests.servers.model import CutOff, Dropped, Hang, Says, Status

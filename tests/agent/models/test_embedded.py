@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from copydesk.agent.models.door import Models
-from copydesk.agent.models.embedded import CONTEXT_TOKENS, DEFAULT_MODEL, Embedded
-from copydesk.agent.models.types import ModelError, Usage
+from agent.models.door import Models
+from agent.models.embedded import CONTEXT_TOKENS, DEFAULT_MODEL, Embedded
+from agent.models.types import ModelError, Usage
 from tests.agent.models.samples import PROMPT, Review, Tally
 from tests.servers.chat import until
 

@@ -10,8 +10,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from copydesk.agent.models import door
-from copydesk.agent.models.types import ModelError
+from agent.models import door
+from agent.models.types import ModelError
 from tests.agent.models.samples import PROMPT, REVIEW, Review
 from tests.servers.model import KEY, Dropped, Garbage, Hang, Says, Status, Unfinished
 

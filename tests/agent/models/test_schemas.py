@@ -3,7 +3,7 @@ from typing import Annotated
 import jsonschema
 from pydantic import BaseModel, Field
 
-from copydesk.agent.models.schemas import describe, strict_schema, without_bounds
+from agent.models.schemas import describe, strict_schema, without_bounds
 from tests.agent.models.samples import PROMPT, REVIEW, Issue, Review
 
 

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from copydesk.agent.models.slots import Slots
+from agent.models.slots import Slots
 from tests.agent.models.samples import Tally
 
 

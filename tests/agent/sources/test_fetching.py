@@ -6,9 +6,9 @@ import socket
 import aiohttp
 import pytest
 
-from copydesk.agent.sources import fetching
-from copydesk.agent.sources.documents import MAX_BYTES, Document, Unreadable
-from copydesk.agent.sources.fetching import Fetcher, links_in
+from agent.sources import fetching
+from agent.sources.documents import MAX_BYTES, Document, Unreadable
+from agent.sources.fetching import Fetcher, links_in
 from tests.agent.sources.files import pdf_of
 from tests.servers.web import HOST, WebServer
 

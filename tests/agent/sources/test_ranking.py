@@ -4,7 +4,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from copydesk.agent.sources.ranking import PASSAGE_BYTES, Index, split_passages
+from agent.sources.ranking import PASSAGE_BYTES, Index, split_passages
 
 TEXTS = [
     "What we had for lunch at the café.",

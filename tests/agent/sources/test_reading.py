@@ -11,14 +11,14 @@ from docx.oxml.ns import qn
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream
 
-from copydesk.agent.sources.documents import (
+from agent.sources.documents import (
     MAX_BYTES,
     MAX_PAGES,
     MAX_UNPACKED_BYTES,
     Document,
     Unreadable,
 )
-from copydesk.agent.sources.reading import read_file
+from agent.sources.reading import read_file
 from tests.agent.sources.files import SCAN, pdf_of, saved
 
 SIGN_IN = b"""<!DOCTYPE html><html><head><title>Workspace</title></head>

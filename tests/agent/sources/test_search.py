@@ -1,8 +1,8 @@
 import pytest
 
-from copydesk.agent.sources import search
-from copydesk.agent.sources.documents import Document, Unreadable
-from copydesk.agent.sources.search import Searxng, Tavily
+from agent.sources import search
+from agent.sources.documents import Document, Unreadable
+from agent.sources.search import Searxng, Tavily
 from tests.servers.web import TAVILY_KEY
 
 

@@ -3,7 +3,7 @@ from itertools import count
 import pytest
 from langgraph.store.sqlite.aio import AsyncSqliteStore
 
-from copydesk.memory.preferences import Origin
+from memory.preferences import Origin
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import pytest
 
-from copydesk.agent.style.active import Style, load_style
-from copydesk.agent.style.learning import remember
-from copydesk.memory.preferences import Example, Preferences
+from agent.style.active import Style, load_style
+from agent.style.learning import remember
+from memory.preferences import Example, Preferences
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from copydesk.agent.style.active import Breach, Style
+from agent.style.active import Breach, Style
 
 STYLE = Style().plus(
     [

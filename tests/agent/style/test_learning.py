@@ -1,8 +1,8 @@
 import pytest
 
-from copydesk.agent.models.types import ModelError
-from copydesk.agent.style.active import load_style
-from copydesk.agent.style.learning import (
+from agent.models.types import ModelError
+from agent.style.active import load_style
+from agent.style.learning import (
     MAX_GUIDE_CHARS,
     MAX_RULE_CHARS,
     GuideTooLong,
@@ -14,7 +14,7 @@ from copydesk.agent.style.learning import (
     learn_voice,
     remember,
 )
-from copydesk.memory.preferences import MAX_RULES, Preferences
+from memory.preferences import MAX_RULES, Preferences
 
 
 class Scripted:

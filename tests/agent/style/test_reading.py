@@ -1,8 +1,8 @@
 import pytest
 
-from copydesk.agent.style import rules_in, states_rule
-from copydesk.agent.style.demands import Demand
-from copydesk.agent.style.reading import read
+from agent.style import rules_in, states_rule
+from agent.style.demands import Demand
+from agent.style.reading import read
 
 NO_EMOJI, NO_DASH = Demand("emoji"), Demand("dash")
 

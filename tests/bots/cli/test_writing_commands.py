@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from copydesk.agent.state import OWNERS
-from copydesk.bots.cli import app, chatting, writing
+from agent.state import OWNERS
+from bots.cli import app, chatting, writing
 from tests.servers.model import ModelServer, Status
 from tests.servers.writer import TITLE, Writer
 

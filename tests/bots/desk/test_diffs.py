@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from copydesk.bots.desk.diffs import redline, word_diff
-from copydesk.bots.desk.splitting import split
+from bots.desk.diffs import redline, word_diff
+from bots.desk.splitting import split
 
 GFM = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"*_~`[]()<>#|\\!-.我们，。“”👍 \n", "word ", "1. ", "<b>", "&amp;"]

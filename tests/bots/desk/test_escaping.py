@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from copydesk.bots.desk.escaping import escape
+from bots.desk.escaping import escape
 
 GFM = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"\\`*_~|[]()<>&#-+=:.!;1ax中 \n\t", "    ", "&amp;", "](", "<b>", "---", "http://a.b"]

@@ -1,8 +1,8 @@
 from types import SimpleNamespace
 
-from copydesk.bots.desk import lookout
-from copydesk.bots.desk.events import Place
-from copydesk.memory.sqlite import open_sqlite
+from bots.desk import lookout
+from bots.desk.events import Place
+from memory.sqlite import open_sqlite
 
 
 async def test_after_a_gap_many_threads_are_read_in_portions_and_newest_first(tmp_path):

@@ -2,11 +2,11 @@ from typing import get_args
 
 import pytest
 
-from copydesk.agent.state import Order
-from copydesk.bots.desk.commands.handlers import HANDLERS
-from copydesk.bots.desk.commands.parsing import Command, parse
-from copydesk.bots.desk.words import Words
-from copydesk.bots.terminal.events import terminal_event, terminal_place
+from agent.state import Order
+from bots.desk.commands.handlers import HANDLERS
+from bots.desk.commands.parsing import Command, parse
+from bots.desk.words import Words
+from bots.terminal.events import terminal_event, terminal_place
 
 COMMANDS = {
     Command("approve"): ["approve", "LGTM!", " Ship  it. ", "`approve`", "*Approved*!", "通过。"],

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from copydesk.bots.desk.splitting import split
+from bots.desk.splitting import split
 
 GFM = MarkdownIt("commonmark").enable("table")
 PIECES = [

@@ -4,11 +4,11 @@ from typing import get_args
 
 import pytest
 
-from copydesk.agent.models import types
-from copydesk.agent.sources import documents
-from copydesk.agent.steps.plan import Kind
-from copydesk.bots.desk.words import Markdown, Words, catalogue, titled
-from copydesk.memory.shapes import Check
+from agent.models import types
+from agent.sources import documents
+from agent.steps.plan import Kind
+from bots.desk.words import Markdown, Words, catalogue, titled
+from memory.shapes import Check
 
 
 def entries(language):

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from copydesk.bots.discord.adapter import Discord
+from bots.discord.adapter import Discord
 from tests.servers.chat import until
 from tests.servers.discord import DiscordChat
 

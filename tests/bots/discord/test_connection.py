@@ -1,9 +1,9 @@
 import pytest
 
-from copydesk.bots.desk.platform import Refused, Unavailable
-from copydesk.bots.discord import gateway
-from copydesk.bots.discord.adapter import Discord
-from copydesk.bots.discord.setup import instructions
+from bots.desk.platform import Refused, Unavailable
+from bots.discord import gateway
+from bots.discord.adapter import Discord
+from bots.discord.setup import instructions
 from tests.servers.chat import until
 from tests.servers.discord import DiscordChat
 

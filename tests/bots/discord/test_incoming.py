@@ -1,6 +1,6 @@
 import pytest
 
-from copydesk.bots.desk.platform import Message, Refused
+from bots.desk.platform import Message, Refused
 from tests.servers.chat import until
 
 

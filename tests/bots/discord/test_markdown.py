@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from copydesk.bots.discord.markdown import render, split
+from bots.discord.markdown import render, split
 
 RULE = "─" * 20
 

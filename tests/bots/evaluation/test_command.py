@@ -3,10 +3,10 @@ import json
 import pytest
 import typer
 
-from copydesk.agent.models import door
-from copydesk.bots.evaluation import command
-from copydesk.bots.evaluation.results import Results
-from copydesk.bots.settings import Settings
+from agent.models import door
+from bots.evaluation import command
+from bots.evaluation.results import Results
+from bots.settings import Settings
 from tests.servers.model import ModelServer, Status
 from tests.servers.writer import TITLE, Writer, prose, tagged, verdict
 

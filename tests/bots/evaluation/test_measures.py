@@ -1,8 +1,8 @@
 import pytest
 
-from copydesk.bots.evaluation.measures import coverage, length_score, repetition
-from copydesk.bots.evaluation.requests import Request
-from copydesk.bots.evaluation.results import Case, Opinion
+from bots.evaluation.measures import coverage, length_score, repetition
+from bots.evaluation.requests import Request
+from bots.evaluation.results import Case, Opinion
 
 
 @pytest.mark.parametrize(

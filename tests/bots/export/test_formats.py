@@ -11,7 +11,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pypdf import PdfReader
 
-from copydesk.bots.export.formats import NoFont, export
+from bots.export.formats import NoFont, export
 
 ARTICLE = """# Merge Daily
 
@@ -158,5 +158,5 @@ def test_odd_text_is_still_exported(text, language):
 
 
 def test_the_large_libraries_load_only_when_needed():
-    code = "import sys, copydesk.bots.export.formats; print({'docx', 'typst'} & set(sys.modules))"
+    code = "import sys, bots.export.formats; print({'docx', 'typst'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,7 +1,7 @@
 import pytest
 
-from copydesk.bots.slack import adapter, web
-from copydesk.bots.slack.adapter import Slack
+from bots.slack import adapter, web
+from bots.slack.adapter import Slack
 from tests.servers.chat import until
 from tests.servers.slack import SlackChat
 

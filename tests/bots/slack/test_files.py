@@ -3,8 +3,8 @@ import time
 import pytest
 from yarl import URL
 
-from copydesk.bots.desk.platform import File, Message, Refused, Unavailable
-from copydesk.bots.slack import files
+from bots.desk.platform import File, Message, Refused, Unavailable
+from bots.slack import files
 from tests.servers.chat import until
 from tests.servers.slack import SlackChat
 

@@ -3,9 +3,9 @@ import logging
 
 import pytest
 
-from copydesk.bots.desk.events import Person
-from copydesk.bots.desk.platform import Button, File, Message
-from copydesk.bots.slack import directory
+from bots.desk.events import Person
+from bots.desk.platform import Button, File, Message
+from bots.slack import directory
 from tests.servers.chat import until
 from tests.servers.slack_workspace import TEAM
 
@@ -264,10 +264,10 @@ async def test_a_second_connection_is_warned_about(start, slack, caplog):
 
 
 async def test_bolt_leaves_the_level_of_our_logs_alone(start, caplog):
-    caplog.set_level(logging.INFO, logger="copydesk")
+    caplog.set_level(logging.INFO, logger="bots")
     await start()
 
-    assert logging.getLogger("copydesk").level == logging.INFO
+    assert logging.getLogger("bots").level == logging.INFO
 
 
 async def test_debug_logs_hold_no_text_or_token(chat, start, desk, caplog):

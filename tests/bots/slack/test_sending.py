@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from copydesk.bots.desk.platform import Button, Message, Refused, Unavailable
-from copydesk.bots.slack import web
+from bots.desk.platform import Button, Message, Refused, Unavailable
+from bots.slack import web
 from tests.servers.slack_workspace import Thread
 
 

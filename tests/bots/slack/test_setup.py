@@ -4,9 +4,9 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from copydesk.bots.desk.platform import Refused
-from copydesk.bots.slack import setup
-from copydesk.bots.slack.adapter import Slack
+from bots.desk.platform import Refused
+from bots.slack import setup
+from bots.slack.adapter import Slack
 
 ROOT = Path(__file__).parents[3]
 SCHEMA = ROOT.parent / "shared/data/slack-manifest.schema.1.0.0.json"

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from copydesk.bots.desk.escaping import escape
-from copydesk.bots.desk.platform import Button, Message
-from copydesk.bots.slack.mrkdwn import to_markdown
-from copydesk.bots.slack.outgoing import render, split
-from copydesk.bots.slack.pings import disarm
+from bots.desk.escaping import escape
+from bots.desk.platform import Button, Message
+from bots.slack.mrkdwn import to_markdown
+from bots.slack.outgoing import render, split
+from bots.slack.pings import disarm
 from tests.servers import slack_limits
 
 PINGS = [

@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 from rich.console import Console
 
-from copydesk.bots.desk.events import Attachment
-from copydesk.bots.desk.platform import Button, File, Message, Refused
-from copydesk.bots.terminal import files
-from copydesk.bots.terminal.adapter import Terminal
-from copydesk.bots.terminal.events import terminal_event, terminal_place
+from bots.desk.events import Attachment
+from bots.desk.platform import Button, File, Message, Refused
+from bots.terminal import files
+from bots.terminal.adapter import Terminal
+from bots.terminal.events import terminal_event, terminal_place
 from tests.servers.terminal import TerminalChat
 
 PLACE = terminal_place("launch")

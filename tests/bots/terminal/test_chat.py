@@ -8,10 +8,10 @@ from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
 from rich.console import Console
 
-from copydesk.bots.desk.platform import Message
-from copydesk.bots.terminal.adapter import Terminal
-from copydesk.bots.terminal.chat import converse
-from copydesk.bots.terminal.events import terminal_place
+from bots.desk.platform import Message
+from bots.terminal.adapter import Terminal
+from bots.terminal.chat import converse
+from bots.terminal.events import terminal_place
 
 PLACE = terminal_place("launch")
 

@@ -1,0 +1,189 @@
+"""Builds the parts and wires them together. Nothing else does."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
+from functools import partial
+
+from agent.context import Options
+from agent.graph import build_graph
+from agent.models import embedded
+from agent.models.door import Models
+from agent.sources.fetching import Fetcher
+from agent.sources.search import Searxng, Tavily, WebSearch
+from bots.desk.ahead import DraftsAhead
+from bots.desk.desk import Desk
+from bots.desk.platform import Platform
+from bots.desk.policy import Access, Limits, Price, Prices
+from bots.desk.scheduling import InProcess, Scheduler, Work
+from bots.desk.services import Services
+from bots.settings import Settings
+from memory.sqlite import open_sqlite
+from memory.storage import Storage
+
+HOSTED_CONTEXT_TOKENS = 32_000
+
+
+@asynccontextmanager
+async def open_desk(
+    settings: Settings,
+    platforms: Sequence[Platform],
+    *,
+    unattended: bool = False,
+    only_thread: str | None = None,
+    listening: bool = True,
+) -> AsyncIterator[Desk]:
+    """A desk that is at work, and listening on each platform unless told not to."""
+    async with AsyncExitStack() as stack:
+        storage = await stack.enter_async_context(open_storage(settings))
+        for platform in platforms:
+            stack.push_async_callback(platform.close)
+            await platform.open()
+        drafts_ahead = settings.copydesk_draft_ahead
+        services = Services(
+            storage=storage,
+            graph=build_graph(storage.checkpoints),
+            models=await stack.enter_async_context(open_models(settings)),
+            platforms={platform.name: platform for platform in platforms},
+            fetcher=Fetcher(settings.copydesk_fetch_allowed_hosts),
+            web=_web_search(settings),
+            options=Options(
+                pass_score=settings.copydesk_pass_score,
+                max_revisions=settings.copydesk_max_revisions,
+                drafting=settings.copydesk_drafting,
+                unattended=unattended,
+            ),
+            access=_access(settings),
+            limits=_limits(settings),
+            prices=_prices(settings),
+            ahead=DraftsAhead(
+                enabled=not settings.is_embedded if drafts_ahead is None else drafts_ahead
+            ),
+        )
+        scheduler = await stack.enter_async_context(_scheduler(settings, services, only_thread))
+        desk = Desk(services, only_thread=only_thread, scheduler=scheduler)
+        stack.push_async_callback(desk.close)
+        await desk.start()
+        for platform in platforms if listening else ():
+            await platform.listen(desk)
+        yield desk
+
+
+def open_storage(
+    settings: Settings, *, read_only: bool = False
+) -> AbstractAsyncContextManager[Storage]:
+    """The data, to work in; or read-only, beside a bot that may be running."""
+    if settings.database_url:
+        from memory.postgres.storage import open_postgres  # an optional extra
+
+        return open_postgres(settings.database_url, read_only=read_only)
+    return open_sqlite(settings.copydesk_data_dir, read_only=read_only)
+
+
+@asynccontextmanager
+async def open_models(settings: Settings) -> AsyncIterator[Models]:
+    """The configured server's models or, without one, the embedded model."""
+    async with AsyncExitStack() as stack:
+        if settings.is_embedded:
+            local = embedded.Embedded(settings.copydesk_model or embedded.DEFAULT_MODEL)
+            stack.push_async_callback(local.close)
+            await local.load()
+            yield Models(
+                local,
+                context_tokens=settings.copydesk_context_tokens or embedded.CONTEXT_TOKENS,
+                concurrency=1,
+                log_prompts=settings.copydesk_log_prompts,
+            )
+            return
+        from agent.models.hosted import Hosted  # slow to import, like the SDKs below
+
+        hosted = Hosted(
+            model=settings.copydesk_model or "",
+            fast_model=settings.copydesk_fast_model,
+            api_key=settings.openai_api_key.get_secret_value() if settings.openai_api_key else None,
+            base_url=str(settings.openai_base_url) if settings.openai_base_url else None,
+            silence=settings.copydesk_silence_seconds,
+        )
+        stack.push_async_callback(hosted.close)
+        yield Models(
+            hosted,
+            context_tokens=settings.copydesk_context_tokens or HOSTED_CONTEXT_TOKENS,
+            concurrency=settings.copydesk_model_concurrency,
+            log_prompts=settings.copydesk_log_prompts,
+        )
+
+
+def chat_platforms(settings: Settings) -> list[Platform]:
+    """An adapter for each platform whose tokens are set."""
+    platforms: list[Platform] = []
+    if settings.slack_bot_token and settings.slack_app_token:
+        from bots.slack.adapter import Slack
+
+        url = str(settings.slack_api_url) if settings.slack_api_url else None
+        bot_token = settings.slack_bot_token.get_secret_value()
+        app_token = settings.slack_app_token.get_secret_value()
+        platforms.append(Slack(bot_token, app_token, url))
+    if settings.discord_token:
+        from bots.discord.adapter import Discord
+
+        platforms.append(Discord(settings.discord_token.get_secret_value()))
+    return platforms
+
+
+@asynccontextmanager
+async def _scheduler(
+    settings: Settings, services: Services, only_thread: str | None
+) -> AsyncIterator[Callable[[Work], Scheduler]]:
+    if not settings.database_url:
+        yield InProcess
+        return
+    from bots.workers import Shared
+    from memory.postgres.connections import sole_conversation
+    from memory.postgres.jobs import open_jobs
+
+    url, at_once = settings.database_url, settings.copydesk_turns_at_once
+    claim = sole_conversation(url, only_thread) if only_thread else nullcontext()
+    async with claim, open_jobs(url) as jobs:
+        yield partial(
+            Shared, jobs=jobs, services=services, at_once=at_once, only_thread=only_thread
+        )
+
+
+def _web_search(settings: Settings) -> WebSearch | None:
+    if settings.tavily_api_key:
+        key = settings.tavily_api_key.get_secret_value()
+        return Tavily(key, str(settings.tavily_url)) if settings.tavily_url else Tavily(key)
+    return Searxng(str(settings.searxng_url)) if settings.searxng_url else None
+
+
+def _access(settings: Settings) -> Access:
+    return Access(
+        workspaces=settings.copydesk_allowed_workspaces,
+        channels=settings.copydesk_allowed_channels,
+        people=settings.copydesk_allowed_people,
+        roles=settings.copydesk_allowed_roles,
+        admins=settings.copydesk_admins,
+        outsiders=settings.copydesk_allow_outsiders,
+        bots=settings.copydesk_allow_bots,
+    )
+
+
+def _limits(settings: Settings) -> Limits:
+    return Limits(
+        request_characters=settings.copydesk_max_request_characters,
+        running_articles=settings.copydesk_max_running_articles,
+        article_tokens=settings.copydesk_max_article_tokens,
+        daily_tokens=settings.copydesk_max_daily_tokens,
+        turn_seconds=60 * settings.copydesk_max_turn_minutes,
+    )
+
+
+def _prices(settings: Settings) -> Prices | None:
+    writer = _price(settings.copydesk_input_price, settings.copydesk_output_price)
+    fast = _price(settings.copydesk_fast_input_price, settings.copydesk_fast_output_price)
+    if writer is None:
+        return None
+    return Prices(writer, fast if fast and settings.copydesk_fast_model else writer)
+
+
+def _price(of_input: float | None, of_output: float | None) -> Price | None:
+    return None if of_input is None or of_output is None else Price(of_input, of_output)

@@ -1,0 +1,159 @@
+"""The `copydesk` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import getpass
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bots.cli.starting import launch, settings_or_exit
+
+app = typer.Typer(
+    help="A Slack and Discord bot that writes articles with your team.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+class ChatPlatform(StrEnum):
+    SLACK = "slack"
+    DISCORD = "discord"
+
+
+class EvalPart(StrEnum):
+    ARTICLES = "articles"
+    ROUTING = "routing"
+    RETRIEVAL = "retrieval"
+
+
+@app.command()
+def run(
+    worker_only: Annotated[
+        bool, typer.Option("--worker-only", help="Take turns, and leave listening to other copies.")
+    ] = False,
+) -> None:
+    """Serve every platform whose tokens are set."""
+    from bots.cli.serving import serve
+
+    launch(serve(settings_or_exit(), listening=not worker_only))
+
+
+@app.command()
+def chat(
+    thread: Annotated[str | None, typer.Option(help="The same name resumes a thread.")] = None,
+    user: Annotated[str | None, typer.Option(help="Whose name and memory to use.")] = None,
+) -> None:
+    """Write an article with the bot, in the terminal."""
+    from bots.cli.chatting import chat_in_terminal
+
+    launch(chat_in_terminal(settings_or_exit(), thread, user or getpass.getuser()))
+
+
+@app.command()
+def write(
+    request: Annotated[str, typer.Argument(help="What to write, in your own words.")],
+    source: Annotated[
+        list[Path] | None,
+        typer.Option(exists=True, dir_okay=False, help="A file to write from. May be repeated."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", dir_okay=False, help="A .md, .html, .docx or .pdf file."),
+    ] = None,
+) -> None:
+    """Write an article with no approvals. It goes to stdout, and progress to stderr."""
+    from bots.cli.writing import write_article
+
+    launch(write_article(settings_or_exit(), request, source or [], output, getpass.getuser()))
+
+
+@app.command()
+def setup(platform: ChatPlatform) -> None:
+    """Print Slack's app manifest or Discord's invite link, with the steps to follow."""
+    if platform is ChatPlatform.SLACK:
+        from bots.slack import setup as slack
+
+        # The steps go to stderr, so that stdout can be piped into a file or the clipboard.
+        typer.echo(json.dumps(slack.manifest(), indent=2))
+        typer.echo(f"\n{slack.instructions()}", err=True)
+    else:
+        from bots.discord import setup as discord
+
+        token = settings_or_exit().discord_token
+        typer.echo(discord.instructions(token.get_secret_value() if token else None))
+
+
+@app.command()
+def doctor() -> None:
+    """Check the model, the platforms and the data, and say how to fix what is wrong."""
+    from bots.cli.doctor import examine
+
+    launch(examine(settings_or_exit()))
+
+
+@app.command()
+def trace(
+    thread: Annotated[str | None, typer.Argument(help="Without one, threads are listed.")] = None,
+) -> None:
+    """List a thread's steps, with times, tokens and scores."""
+    from bots.cli.tracing import print_trace
+
+    launch(print_trace(settings_or_exit(), thread))
+
+
+@app.command()
+def backup(path: Annotated[Path, typer.Argument(help="A new or empty folder.")]) -> None:
+    """Take a consistent copy of the data. The bot may be running."""
+    from bots.cli.backup import back_up
+
+    launch(back_up(settings_or_exit(), path))
+
+
+@app.command()
+def copy_to_postgres() -> None:
+    """Copy the data folder into the empty database at COPYDESK_DATABASE_URL."""
+    from bots.cli.copying import copy_data
+
+    launch(copy_data(settings_or_exit()))
+
+
+@app.command()
+def graph() -> None:
+    """Print the flow as a Mermaid diagram."""
+    from agent.graph import build_graph
+
+    typer.echo(build_graph().get_graph().draw_mermaid())
+
+
+@app.command(name="eval")
+def evaluate(
+    requests: Annotated[
+        Path | None,
+        typer.Argument(exists=True, dir_okay=False, help='Lines of {"prompt": …, "length": …}.'),
+    ] = None,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", file_okay=False, help="The same folder resumes a run.")
+    ] = Path("copydesk-eval"),
+    part: Annotated[
+        list[EvalPart] | None, typer.Option(help="Measure only this. May be repeated.")
+    ] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Only the first N requests.")] = None,
+    report_only: Annotated[
+        bool, typer.Option("--report-only", help="Rebuild the report, with no model.")
+    ] = False,
+) -> None:
+    """Measure quality against one plain prompt to the same model, and write a report."""
+    from bots.evaluation import command
+
+    if report_only:
+        command.report(output)
+    else:
+        parts = [one.value for one in part or EvalPart]
+        launch(command.evaluate(settings_or_exit(), requests, output, parts, limit))
+
+
+def main() -> None:
+    app()

@@ -1,0 +1,40 @@
+"""`copydesk chat`."""
+
+from datetime import datetime
+from secrets import token_hex
+
+from rich.console import Console
+
+from bots.app import open_desk
+from bots.cli.starting import warn_if_embedded
+from bots.desk.events import Place
+from bots.logs import start_logging
+from bots.settings import Settings
+from bots.terminal.adapter import Terminal
+from bots.terminal.chat import converse
+from bots.terminal.events import terminal_event, terminal_place
+from bots.terminal.rendering import print_line
+
+
+def new_thread(prefix: str) -> Place:
+    """The random part keeps apart commands that start at the same moment."""
+    return terminal_place(f"{prefix}-{datetime.now().astimezone():%m%d}-{token_hex(3)}")
+
+
+async def chat_in_terminal(settings: Settings, thread: str | None, user: str) -> None:
+    place = terminal_place(thread) if thread else new_thread("chat")
+    terminal = Terminal(Console(), settings.copydesk_data_dir / "articles")
+    terminal.open_thread = place.thread
+    warn_if_embedded(settings)
+    start_logging(settings, to_file=True)
+    async with open_desk(settings, [terminal], only_thread=place.id) as desk:
+        if not await desk.services.storage.inbox.thread(place.id):
+            greeting = "What shall I write? Give the subject, readers and length, or type `help`."
+            print_line(terminal.console, greeting)
+        elif terminal.console.is_terminal:
+            await desk.receive(terminal_event(place, user, "status"))
+        await converse(
+            terminal, place, user, receive=desk.receive, settled=lambda: desk.settled(place)
+        )
+    if not thread:
+        print_line(terminal.console, f"To come back: copydesk chat --thread {place.thread}")

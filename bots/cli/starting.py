@@ -1,0 +1,48 @@
+"""Starting a command: what keeps it from starting is said in one line."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import NoReturn
+
+import typer
+
+from bots.settings import Settings, SettingsError, load_settings
+
+EMBEDDED_WARNING = (
+    "No model server is set, so Copydesk runs a small embedded model. It is for trying Copydesk"
+    " out: real articles need a strong model (set OPENAI_API_KEY and COPYDESK_MODEL)."
+)
+NO_PLATFORM = (
+    "Set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or DISCORD_TOKEN. `copydesk setup` shows how."
+)
+
+
+def fail(reason: str) -> NoReturn:
+    typer.echo(f"copydesk: {reason}", err=True)
+    raise typer.Exit(1)
+
+
+def settings_or_exit() -> Settings:
+    try:
+        return load_settings()
+    except SettingsError as error:
+        fail(str(error))
+
+
+def warn_if_embedded(settings: Settings) -> None:
+    if settings.is_embedded:
+        typer.echo(EMBEDDED_WARNING, err=True)
+
+
+def launch(command: Coroutine[None, None, None]) -> None:
+    from agent.models.types import ModelError
+    from bots.desk.platform import PlatformError
+    from memory.outages import Outage
+    from memory.storage import StorageError
+
+    try:
+        asyncio.run(command)
+    except (SettingsError, StorageError, Outage, PlatformError) as error:
+        fail(str(error))
+    except ModelError as error:
+        fail(error.detail)

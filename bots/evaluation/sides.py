@@ -1,0 +1,143 @@
+"""Two ways to answer a request: through the desk, as `copydesk write` does, and by one prompt."""
+
+import asyncio
+import time
+from dataclasses import dataclass, replace
+from typing import Self
+
+from pydantic import BaseModel
+
+from agent.article.citations import numbering, render, with_numbers
+from agent.article.languages import written_in
+from agent.article.scores import overall
+from agent.article.structure import parse, text_of
+from agent.article.text import find_quote
+from agent.briefing import briefed, clipped
+from agent.context import Context, Halted
+from agent.models.types import ModelError, Prompt
+from agent.prompts import data
+from agent.reviewer import Verdict, assess
+from agent.sources.documents import Unreadable
+from agent.sources.reading import read_file
+from agent.state import blank, empty_draft
+from agent.writer import token_cap
+from bots.desk.desk import Desk
+from bots.desk.thread import Thread
+from bots.evaluation.overhearing import Overheard
+from bots.evaluation.requests import Request
+from bots.evaluation.results import Attempt
+from bots.terminal.events import terminal_event, terminal_place
+from memory.shapes import Author
+
+Forms = list[tuple[Prompt, BaseModel]]
+
+
+@dataclass(frozen=True)
+class Bench:
+    """A desk whose model calls are overheard. It is given one thing to do at a time."""
+
+    desk: Desk
+    forms: Forms
+
+    @classmethod
+    def at(cls, desk: Desk) -> Self:
+        models = Overheard(desk.services.models, [])
+        desk.services = replace(desk.services, models=models)
+        return cls(desk, models.forms)
+
+    def thread(self, name: str) -> Thread:
+        self.forms.clear()
+        return Thread(self.desk.services, terminal_place(name), self.desk.receive, "")
+
+
+def context_of(thread: Thread) -> Context:
+    return thread.context(thread.account(thread.place.thread))
+
+
+async def through_copydesk(request: Request, bench: Bench) -> Attempt:
+    thread, started = bench.thread(request.key), time.monotonic()
+    # Each request has a person of its own, so that nothing learned from one shapes the next.
+    event = terminal_event(thread.place, request.key, request.prompt, request.sources)
+    await bench.desk.receive(event)
+    await bench.desk.settled(thread.place)
+    attempt = await _cost(thread, started)
+    await thread.load()
+    state = thread.state
+    if state["halt"]:
+        cause, detail = state["halt"]["cause"], state["halt"]["detail"]
+        attempt.failure = f"{cause} in {state['unfinished']}: {detail}".removesuffix(": ")
+    elif not state["version"]:
+        attempt.failure = "no article was written"
+    else:
+        written = text_of(state["draft"]["sections"])
+        attempt.text = with_numbers(written, numbering(written, state["passages"])).rstrip()
+        attempt.references = render(state["draft"], state["passages"]).removeprefix(attempt.text)
+        attempt.points = [point for part in state["outline"] for point in part["points"]]
+        attempt.scores = await _scores_by_round(thread)
+        attempt.quotes_found = _quotes_found(bench.forms)
+        if review := await thread.review(state["version"]):
+            attempt.claims_supported = [claim["supported"] for claim in review["claims"]]
+    return attempt
+
+
+async def by_one_prompt(request: Request, bench: Bench) -> Attempt:
+    thread, started = bench.thread(f"{request.key}-plain"), time.monotonic()
+    models, text, failure = context_of(thread).models, "", ""
+    try:
+        material = await asyncio.to_thread(_material, request, models.context_tokens // 2)
+        prompt = Prompt(
+            step="plain",
+            system="You are a helpful assistant.",
+            user=material + request.prompt,
+            temperature=0.5,
+            max_tokens=2 * token_cap(request.length),
+        )
+        text = await models.write(prompt)
+    except (ModelError, Halted, Unreadable) as error:
+        failure = str(error)
+    return (await _cost(thread, started)).model_copy(update={"text": text, "failure": failure})
+
+
+async def review_score(request: Request, text: str, bench: Bench) -> float:
+    """What Copydesk's reviewer makes of a text that it is handed."""
+    state, language = blank(), written_in(text) or "English"
+    asker = Author(id=request.key, name=request.key, key=request.key)
+    state["brief"] |= {"request": request.prompt, "by": asker, "language": language}
+    state["draft"] = empty_draft(language, request.length) | {"sections": parse(text)}
+    state["version"] = 1
+    context = context_of(bench.thread(f"{request.key}-review"))
+    return overall(await assess(await briefed(state, context), None))
+
+
+def _material(request: Request, tokens: int) -> str:
+    texts = [read_file(path.name, path.read_bytes()).text for path in request.sources]
+    return "".join(f"{data(clipped(text, tokens // len(texts)), 'source')}\n\n" for text in texts)
+
+
+async def _cost(thread: Thread, started: float) -> Attempt:
+    seconds = time.monotonic() - started
+    spent = (await thread.records.spending(1).all()).values()
+    return Attempt(
+        seconds=seconds,
+        input_tokens=sum(one["input_tokens"] for one in spent),
+        output_tokens=sum(one["output_tokens"] for one in spent),
+    )
+
+
+async def _scores_by_round(thread: Thread) -> list[float]:
+    steps = sorted((await thread.records.steps.all()).values(), key=lambda step: step["at"])
+    return [step["score"] for step in steps if step["name"] == "review" and step["score"]]
+
+
+def _quotes_found(forms: Forms) -> list[bool]:
+    """For each criticism as the model gave it, whether the text under review holds its quote."""
+    return [
+        bool(find_quote(criticism.quote, _under_review(prompt)))
+        for prompt, form in forms
+        if isinstance(form, Verdict)
+        for criticism in form.issues
+    ]
+
+
+def _under_review(prompt: Prompt) -> str:
+    return prompt.user.rpartition("<article>\n")[2].partition("\n</article>")[0]

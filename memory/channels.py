@@ -1,0 +1,50 @@
+"""What the Store keeps for one channel, besides its house style."""
+
+from dataclasses import dataclass
+from typing import TypedDict
+
+from langgraph.store.base import BaseStore
+
+from memory.shapes import Source
+from memory.shelf import Shelf
+
+
+class Approvers(TypedDict):
+    people: dict[str, str]  # names by id; empty when anyone may approve
+    needed: int
+
+
+class Reminders(TypedDict):
+    after_hours: int  # 0 for none
+
+
+@dataclass(frozen=True)
+class ChannelRecords:
+    store: BaseStore
+    channel: str
+
+    @property
+    def library(self) -> Shelf[Source]:
+        """By link or file name, so that a new edition replaces the old."""
+        return Shelf(self.store, "channel", self.channel, "library")
+
+    async def approvers(self) -> Approvers:
+        return await self._approvers.get("current") or {"people": {}, "needed": 1}
+
+    async def set_approvers(self, approvers: Approvers) -> None:
+        await self._approvers.put("current", approvers)
+
+    async def reminder_hours(self) -> int:
+        reminders = await self._reminders.get("current")
+        return reminders["after_hours"] if reminders else 0
+
+    async def set_reminder_hours(self, hours: int) -> None:
+        await self._reminders.put("current", {"after_hours": hours})
+
+    @property
+    def _approvers(self) -> Shelf[Approvers]:
+        return Shelf(self.store, "channel", self.channel, "approvers")
+
+    @property
+    def _reminders(self) -> Shelf[Reminders]:
+        return Shelf(self.store, "channel", self.channel, "reminders")

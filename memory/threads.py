@@ -1,0 +1,122 @@
+"""What the Store keeps for one thread. It all lies under one namespace, to be deleted as one."""
+
+import time
+from dataclasses import dataclass
+from typing import Any, TypedDict
+
+from langgraph.store.base import BaseStore
+
+from memory.shapes import Review, Source, Version
+from memory.shelf import Shelf
+
+
+class Upload(TypedDict):
+    """An attachment's text, before it is known to be a source or a draft."""
+
+    name: str
+    text: str
+
+
+class Owed(TypedDict):
+    """A card as it was first worded and split. It is emptied once all of it is posted."""
+
+    parts: list[str]
+    buttons: list[dict[str, Any]]
+    ping: str
+    only_for: str
+    shows: str
+    has_files: bool
+
+
+class Sending(TypedDict):
+    """The ledger's entry for one outgoing message."""
+
+    begun_at: float
+    message_id: str  # empty while it is uncertain whether the message arrived
+    sent_at: float
+    shows: str  # the gate that a reader of this message has seen
+    buttons_for: str  # the gate that its buttons answer, while it has any
+    text: str  # kept while it has buttons, since removing them resends the text
+    is_progress: bool
+
+
+class Spending(TypedDict):
+    """One request to a model."""
+
+    at: float
+    fast: bool
+    input_tokens: int
+    output_tokens: int
+    ahead: bool
+
+
+class Step(TypedDict):
+    """One run of a node."""
+
+    name: str
+    at: float
+    seconds: float
+    score: float  # 0 when it did not score
+    failure: str
+
+
+class Prose(TypedDict):
+    text: str
+
+
+@dataclass(frozen=True)
+class ThreadRecords:
+    store: BaseStore
+    thread: str
+
+    @property
+    def outbox(self) -> Shelf[Owed]:
+        return Shelf(self.store, "thread", self.thread, "outbox")
+
+    @property
+    def ledger(self) -> Shelf[Sending]:
+        return Shelf(self.store, "thread", self.thread, "ledger")
+
+    @property
+    def uploads(self) -> Shelf[Upload]:
+        return Shelf(self.store, "thread", self.thread, "uploads")
+
+    @property
+    def steps(self) -> Shelf[Step]:
+        return Shelf(self.store, "thread", self.thread, "steps")
+
+    @property
+    def unpublished(self) -> Shelf[Prose]:
+        """Prose that is paid for but in no version yet, under a hash of its prompt."""
+        return Shelf(self.store, "thread", self.thread, "unpublished")
+
+    def sources(self, article: int) -> Shelf[Source]:
+        return Shelf(self.store, "thread", self.thread, "sources", article)
+
+    def versions(self, article: int) -> Shelf[Version]:
+        return Shelf(self.store, "thread", self.thread, "versions", article)
+
+    def reviews(self, article: int) -> Shelf[Review]:
+        """By version. They are kept apart because a version is shown before it is scored."""
+        return Shelf(self.store, "thread", self.thread, "reviews", article)
+
+    def spending(self, article: int) -> Shelf[Spending]:
+        return Shelf(self.store, "thread", self.thread, "spending", article)
+
+    async def version(self, article: int, number: int) -> Version:
+        version = await self.versions(article).get(str(number))
+        if version is None:
+            raise LookupError(f"{self.thread} has no version {number} of article {article}")
+        return version
+
+    async def prove_writable(self) -> None:
+        """Raise if nothing can be stored just now."""
+        probes = Shelf[dict[str, float]](self.store, "thread", self.thread, "probe")
+        await probes.put("last", {"at": time.time()})
+
+    async def erase(self) -> None:
+        await Shelf(self.store, "thread", self.thread).clear()
+
+
+def daily_spending(store: BaseStore, day: str, person: str) -> Shelf[Spending]:
+    return Shelf(store, "spending", day, person)

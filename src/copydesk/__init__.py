@@ -1,1 +1,0 @@
-"""A chat bot that writes articles with a team."""

@@ -1,5 +1,0 @@
-"""How each person and channel likes things written: rules, habits, examples and voice."""
-
-from copydesk.agent.style.wishes import rules_in, states_rule
-
-__all__ = ["rules_in", "states_rule"]
