@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import regex
 
-from agent.article.evidence import figures_missing
-from agent.article.languages import unit_of
-from agent.article.links import without_invented_links
-from agent.article.text import whole_words
 from agent.context import Context
-from agent.models.tokens import estimate_tokens
-from agent.models.types import Prompt
+from agent.document.evidence import figures_missing
+from agent.document.languages import unit_of
+from agent.document.links import without_invented_links
+from agent.document.text import whole_words
+from agent.llm.tokens import estimate_tokens
+from agent.llm.types import Prompt
 from agent.prompts import prompt
 from agent.state import State
 from agent.style import rules_in

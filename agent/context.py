@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from langgraph.store.base import BaseStore
 
-from agent.models.door import Models
+from agent.llm.client import Models
 from agent.sources.fetching import Fetcher
 from agent.sources.search import WebSearch
 from memory.channels import ChannelRecords
@@ -40,23 +40,23 @@ class Options:
     unattended: bool = False  # nobody is there to answer or approve
 
 
-class Brake:
+class Cancellation:
     """Ends the work in hand when somebody says stop, or when the turn's time is up."""
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
         self._deadline = asyncio.get_running_loop().time() + seconds
         self._timers: set[asyncio.Timeout] = set()
-        self.is_pulled = False
+        self.is_cancelled = False
 
-    def pull(self) -> None:
-        self.is_pulled, self._deadline = True, 0
+    def cancel(self) -> None:
+        self.is_cancelled, self._deadline = True, 0
         for timer in self._timers:
             if not timer.expired():
                 timer.reschedule(0)
 
     @asynccontextmanager
-    async def armed(self) -> AsyncIterator[None]:
+    async def scope(self) -> AsyncIterator[None]:
         timer = asyncio.timeout_at(self._deadline)
         try:
             async with timer:
@@ -65,7 +65,7 @@ class Brake:
         except TimeoutError:
             if not timer.expired():
                 raise
-            if self.is_pulled:
+            if self.is_cancelled:
                 raise Halted("stopped") from None
             raise Halted("out_of_time", f"{self._seconds / 60:g}") from None
         finally:
@@ -81,7 +81,7 @@ class Context:
     fetcher: Fetcher
     web: WebSearch | None
     options: Options
-    brake: Brake
+    cancellation: Cancellation
     report: Callable[[Progress], None] = field(default=lambda _: None)
 
 

@@ -10,9 +10,9 @@ from typing import Protocol
 from langgraph.runtime import Runtime
 
 from agent.context import Context, Halted, Progress
-from agent.forgetting import without_forgotten
-from agent.models.types import ModelError
+from agent.llm.types import ModelError
 from agent.state import OWNERS, Halt, State, Update
+from agent.style.forgetting import without_forgotten
 from memory.leases import Superseded
 from memory.outages import storage_outage
 from memory.threads import Step
@@ -37,7 +37,7 @@ def node(step: StepFunction, *, fallible: bool = True) -> Node:
             if fallible:
                 state = await without_forgotten(state, context.thread)
                 context.report(Progress(name))
-                async with context.brake.armed():
+                async with context.cancellation.scope():
                     update = await step(state, context)
             else:
                 update = await step(state, context)

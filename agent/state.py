@@ -2,10 +2,10 @@
 
 from typing import Annotated, Any, Literal, TypedDict, TypeVar
 
-from agent.article.edits import Edit
-from agent.article.structure import title_of
+from agent.document.edits import Edit
+from agent.document.structure import title_of
+from memory.articles import Author, Draft, Passages, Review, Version
 from memory.migrations import FORMAT
-from memory.shapes import Author, Draft, Passages, Review, Version
 
 Stage = Literal["idle", "asking", "plan", "draft", "final"]
 Order = Literal["approve", "stop", "retry", "new", "undo", "restore"]

@@ -6,7 +6,7 @@ from hashlib import sha256
 from weakref import WeakValueDictionary
 
 from agent.context import Context
-from agent.models.types import Prompt
+from agent.llm.types import Prompt
 
 # An approval may catch up with a section that is being drafted ahead. It then waits for that.
 _being_asked: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()

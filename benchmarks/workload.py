@@ -6,7 +6,9 @@ import string
 from itertools import pairwise
 
 from tests.servers.model import ModelServer
-from tests.servers.writer import Writer, edit, scope, tagged
+from tests.servers.replies.editing import edit, scope
+from tests.servers.replies.text import tagged
+from tests.servers.writer import Writer
 
 FIRST_TOKEN_SECONDS, TOKENS_A_SECOND = 0.5, 60
 WORDS, SECTIONS, ROUNDS, ISSUES = 2000, 6, 2, 3

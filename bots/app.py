@@ -6,8 +6,8 @@ from functools import partial
 
 from agent.context import Options
 from agent.graph import build_graph
-from agent.models import embedded
-from agent.models.door import Models
+from agent.llm import embedded
+from agent.llm.client import Models
 from agent.sources.fetching import Fetcher
 from agent.sources.search import Searxng, Tavily, WebSearch
 from bots.desk.ahead import DraftsAhead
@@ -94,7 +94,7 @@ async def open_models(settings: Settings) -> AsyncIterator[Models]:
                 log_prompts=settings.copydesk_log_prompts,
             )
             return
-        from agent.models.hosted import Hosted  # slow to import, like the SDKs below
+        from agent.llm.hosted import Hosted  # slow to import, like the SDKs below
 
         hosted = Hosted(
             model=settings.copydesk_model or "",

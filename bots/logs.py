@@ -15,7 +15,7 @@ from pathlib import Path
 
 from prometheus_client import Counter
 
-from agent.models.types import ModelError
+from agent.llm.types import ModelError
 from bots.desk.desk import current_thread
 from bots.desk.platform import PlatformError
 from bots.settings import Settings

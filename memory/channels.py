@@ -5,8 +5,8 @@ from typing import TypedDict
 
 from langgraph.store.base import BaseStore
 
-from memory.shapes import Source
-from memory.shelf import Shelf
+from memory.articles import Source
+from memory.records import Records
 
 
 class Approvers(TypedDict):
@@ -24,9 +24,9 @@ class ChannelRecords:
     channel: str
 
     @property
-    def library(self) -> Shelf[Source]:
+    def library(self) -> Records[Source]:
         """By link or file name, so that a new edition replaces the old."""
-        return Shelf(self.store, "channel", self.channel, "library")
+        return Records(self.store, "channel", self.channel, "library")
 
     async def approvers(self) -> Approvers:
         return await self._approvers.get("current") or {"people": {}, "needed": 1}
@@ -42,9 +42,9 @@ class ChannelRecords:
         await self._reminders.put("current", {"after_hours": hours})
 
     @property
-    def _approvers(self) -> Shelf[Approvers]:
-        return Shelf(self.store, "channel", self.channel, "approvers")
+    def _approvers(self) -> Records[Approvers]:
+        return Records(self.store, "channel", self.channel, "approvers")
 
     @property
-    def _reminders(self) -> Shelf[Reminders]:
-        return Shelf(self.store, "channel", self.channel, "reminders")
+    def _reminders(self) -> Records[Reminders]:
+        return Records(self.store, "channel", self.channel, "reminders")

@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from langgraph.store.base import BaseStore
 
-from memory.shelf import Shelf
+from memory.records import Records
 
 MAX_RULES = 40
 MAX_EXAMPLES = 8
@@ -64,9 +64,9 @@ class Preferences:
     """What is remembered about one owner: a person's key or a channel's."""
 
     def __init__(self, store: BaseStore, owner: str) -> None:
-        self._slots = Shelf[_Slot](store, "preferences", owner, "rules")
-        self._examples = Shelf[Example](store, "preferences", owner, "examples")
-        self._erasures = Shelf[_Erasure](store, "preferences", owner, "erasures")
+        self._slots = Records[_Slot](store, "preferences", owner, "rules")
+        self._examples = Records[Example](store, "preferences", owner, "examples")
+        self._erasures = Records[_Erasure](store, "preferences", owner, "erasures")
         self._lock = _locks.setdefault((store, owner), asyncio.Lock())
 
     async def rules(self) -> list[Rule]:

@@ -6,8 +6,8 @@ from typing import Any, TypedDict
 
 from langgraph.store.base import BaseStore
 
-from memory.shapes import Review, Source, Version
-from memory.shelf import Shelf
+from memory.articles import Review, Source, Version
+from memory.records import Records
 
 
 class Upload(TypedDict):
@@ -70,38 +70,38 @@ class ThreadRecords:
     thread: str
 
     @property
-    def outbox(self) -> Shelf[Owed]:
-        return Shelf(self.store, "thread", self.thread, "outbox")
+    def outbox(self) -> Records[Owed]:
+        return Records(self.store, "thread", self.thread, "outbox")
 
     @property
-    def ledger(self) -> Shelf[Sending]:
-        return Shelf(self.store, "thread", self.thread, "ledger")
+    def ledger(self) -> Records[Sending]:
+        return Records(self.store, "thread", self.thread, "ledger")
 
     @property
-    def uploads(self) -> Shelf[Upload]:
-        return Shelf(self.store, "thread", self.thread, "uploads")
+    def uploads(self) -> Records[Upload]:
+        return Records(self.store, "thread", self.thread, "uploads")
 
     @property
-    def steps(self) -> Shelf[Step]:
-        return Shelf(self.store, "thread", self.thread, "steps")
+    def steps(self) -> Records[Step]:
+        return Records(self.store, "thread", self.thread, "steps")
 
     @property
-    def unpublished(self) -> Shelf[Prose]:
+    def unpublished(self) -> Records[Prose]:
         """Prose that is paid for but in no version yet, under a hash of its prompt."""
-        return Shelf(self.store, "thread", self.thread, "unpublished")
+        return Records(self.store, "thread", self.thread, "unpublished")
 
-    def sources(self, article: int) -> Shelf[Source]:
-        return Shelf(self.store, "thread", self.thread, "sources", article)
+    def sources(self, article: int) -> Records[Source]:
+        return Records(self.store, "thread", self.thread, "sources", article)
 
-    def versions(self, article: int) -> Shelf[Version]:
-        return Shelf(self.store, "thread", self.thread, "versions", article)
+    def versions(self, article: int) -> Records[Version]:
+        return Records(self.store, "thread", self.thread, "versions", article)
 
-    def reviews(self, article: int) -> Shelf[Review]:
+    def reviews(self, article: int) -> Records[Review]:
         """By version. They are kept apart because a version is shown before it is scored."""
-        return Shelf(self.store, "thread", self.thread, "reviews", article)
+        return Records(self.store, "thread", self.thread, "reviews", article)
 
-    def spending(self, article: int) -> Shelf[Spending]:
-        return Shelf(self.store, "thread", self.thread, "spending", article)
+    def spending(self, article: int) -> Records[Spending]:
+        return Records(self.store, "thread", self.thread, "spending", article)
 
     async def version(self, article: int, number: int) -> Version:
         version = await self.versions(article).get(str(number))
@@ -111,12 +111,12 @@ class ThreadRecords:
 
     async def prove_writable(self) -> None:
         """Raise if nothing can be stored just now."""
-        probes = Shelf[dict[str, float]](self.store, "thread", self.thread, "probe")
+        probes = Records[dict[str, float]](self.store, "thread", self.thread, "probe")
         await probes.put("last", {"at": time.time()})
 
     async def erase(self) -> None:
-        await Shelf(self.store, "thread", self.thread).clear()
+        await Records(self.store, "thread", self.thread).clear()
 
 
-def daily_spending(store: BaseStore, day: str, person: str) -> Shelf[Spending]:
-    return Shelf(store, "spending", day, person)
+def daily_spending(store: BaseStore, day: str, person: str) -> Records[Spending]:
+    return Records(store, "spending", day, person)

@@ -1,10 +1,11 @@
-"""One template for each step. What people and sources wrote goes in through `data`."""
+"""Templates: shared ones here, the rest with their stage. Outside text goes through `data`."""
 
 import re
+from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from agent.models.types import Prompt
+from agent.llm.types import Prompt
 
 
 def data(text: object, tag: str) -> str:
@@ -20,7 +21,7 @@ def tagged(text: str, tag: str) -> str:
 
 
 _templates = Environment(
-    loader=PackageLoader(__name__, "."),
+    loader=FileSystemLoader(sorted(Path(__file__).parents[1].glob("**/prompts"))),
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,

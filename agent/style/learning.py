@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import regex
 from langgraph.store.base import BaseStore
 
-from agent.models.door import Models
-from agent.models.types import ModelError
+from agent.llm.client import Models
+from agent.llm.types import ModelError
 from agent.style import evidence, proposals, wishes
 from agent.style.proposals import MAX_RULE_CHARS
 from agent.style.reading import read, read_rule, sentences

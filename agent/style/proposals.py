@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from agent.models.door import Models
+from agent.llm.client import Models
 from agent.prompts import prompt
 from memory.preferences import Rule
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 import typer
 from pydantic import BaseModel
 
-from agent.models.door import Models
-from agent.models.types import Cause, ModelError, Prompt
+from agent.llm.client import Models
+from agent.llm.types import Cause, ModelError, Prompt
 from bots.app import chat_platforms, open_models, open_storage
 from bots.cli.starting import NO_PLATFORM, warn_if_embedded
 from bots.desk.platform import Finding

@@ -8,8 +8,8 @@ from typing import cast, get_args
 
 from rich.console import Console
 
-from agent.article.languages import tag_of
-from agent.article.structure import title_of
+from agent.document.languages import tag_of
+from agent.document.structure import title_of
 from agent.sources.documents import Unreadable
 from agent.sources.reading import read_file
 from bots.app import open_desk
@@ -27,7 +27,7 @@ from bots.terminal import files
 from bots.terminal.adapter import Terminal
 from bots.terminal.events import terminal_event
 from bots.terminal.rendering import plain
-from memory.shapes import Version
+from memory.articles import Version
 
 
 async def write_article(

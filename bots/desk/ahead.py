@@ -4,10 +4,10 @@ import asyncio
 import logging
 from dataclasses import dataclass
 
-from agent.ahead import draft_ahead
 from agent.context import Context, Halted
-from agent.models.door import Models
-from agent.models.types import ModelError
+from agent.drafting.ahead import draft_ahead
+from agent.llm.client import Models
+from agent.llm.types import ModelError
 from agent.state import State
 from bots.desk.meter import Account
 
@@ -67,7 +67,7 @@ class DraftsAhead:
 async def _draft(state: State, context: Context, account: Account) -> None:
     """A failure is only logged. If it lasts, the real draft meets it too, and reports it."""
     try:
-        async with context.brake.armed():
+        async with context.cancellation.scope():
             await draft_ahead(state, context, lambda: account.background)
     except (ModelError, Halted) as error:
         log.info("Drafting ahead ended early: %s", error.cause)

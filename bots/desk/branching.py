@@ -2,7 +2,7 @@
 
 import time
 
-from agent.article.text import shortened
+from agent.document.text import shortened
 from agent.state import Reply, title
 from bots.desk.cards import Card
 from bots.desk.cards.pieces import markdown_of

@@ -14,7 +14,7 @@ from bots.desk.pacing import Pacer
 from bots.desk.platform import Button, File, Message, Platform, Receipt, Refused
 from bots.desk.words import Words
 from memory.leases import Superseded, under_lease
-from memory.shelf import Shelf
+from memory.records import Records
 from memory.threads import Owed, Sending
 
 log = logging.getLogger(__name__)
@@ -28,8 +28,8 @@ _SETTLED = Owed(parts=[], buttons=[], ping="", only_for="", shows="", has_files=
 class Delivery:
     platform: Platform
     place: Place
-    outbox: Shelf[Owed]
-    ledger: Shelf[Sending]
+    outbox: Records[Owed]
+    ledger: Records[Sending]
     pacer: Pacer
     doubles: Doubles
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from bots.desk.events import Receive
 from bots.desk.reminders import reminders_due
 from bots.desk.services import Services
-from memory.shelf import Shelf
+from memory.records import Records
 from memory.storage import Storage
 
 log = logging.getLogger(__name__)
@@ -39,4 +39,4 @@ async def forget_the_old(storage: Storage, retention_days: int) -> None:
             await storage.erase_thread(thread_id)
     for days in range(1, 8):
         day = datetime.now(UTC).date() - timedelta(days=days)
-        await Shelf(storage.store, "spending", day.isoformat()).clear()
+        await Records(storage.store, "spending", day.isoformat()).clear()

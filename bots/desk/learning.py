@@ -6,14 +6,14 @@ import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
-from agent.article.citations import without_marks
-from agent.article.structure import text_of
-from agent.article.text import length
-from agent.forgetting import note_teachings
+from agent.document.citations import without_marks
+from agent.document.structure import text_of
+from agent.document.text import length
 from agent.gates import Gate
-from agent.models.door import Models
+from agent.llm.client import Models
 from agent.state import Reply
 from agent.style import learning, states_rule
+from agent.style.forgetting import note_teachings
 from agent.style.rulebook import Lesson
 from bots.desk.cards import Card
 from bots.desk.thread import Thread

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from agent.context import Halted
-from agent.models.types import Prompt, Usage
+from agent.llm.types import Prompt, Usage
 from bots.desk import metrics
 from bots.desk.policy import Limits, Prices
-from memory.shelf import Shelf
+from memory.records import Records
 from memory.threads import Spending, ThreadRecords, daily_spending
 
 
@@ -44,11 +44,11 @@ class Account:
     background: bool = False
 
     async def allow(self, prompt: Prompt) -> None:
-        for cause, limit, shelf in (
+        for cause, limit, records in (
             ("article_budget", self.limits.article_tokens, self.records.spending(self.article)),
             ("daily_budget", self.limits.daily_tokens, self._today()),
         ):
-            if limit and tokens_of((await shelf.all()).values()) >= limit:
+            if limit and tokens_of((await records.all()).values()) >= limit:
                 metrics.BUDGET_REFUSALS.labels(cause).inc()
                 raise Halted(cause, f"{limit:,}")
 
@@ -68,5 +68,5 @@ class Account:
         await self.records.spending(self.article).put(key, spending)
         await self._today().put(key, spending)
 
-    def _today(self) -> Shelf[Spending]:
+    def _today(self) -> Records[Spending]:
         return daily_spending(self.records.store, datetime.now(UTC).date().isoformat(), self.owner)

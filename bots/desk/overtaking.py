@@ -5,7 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
-from agent.context import Brake
+from agent.context import Cancellation
 from bots.desk.cards.status import status_text
 from bots.desk.commands.parsing import parse
 from bots.desk.events import Event
@@ -19,9 +19,11 @@ POLL_SECONDS = 1.0  # for a look that failed, and for replies that another proce
 
 
 @asynccontextmanager
-async def watching_inbox(thread: Thread, brake: Brake, bell: asyncio.Event) -> AsyncIterator[None]:
+async def watching_inbox(
+    thread: Thread, cancellation: Cancellation, bell: asyncio.Event
+) -> AsyncIterator[None]:
     """`bell` rings when the thread's inbox has something new."""
-    watcher = _Watcher(thread, brake)
+    watcher = _Watcher(thread, cancellation)
     await watcher.look()  # a `stop` that is already waiting lets no work begin
     # Two tasks, so that a slow reaction cannot hold up a `stop`.
     tasks = [asyncio.create_task(job) for job in (watcher.watch(bell), watcher.acknowledge())]
@@ -34,8 +36,8 @@ async def watching_inbox(thread: Thread, brake: Brake, bell: asyncio.Event) -> A
 
 
 class _Watcher:
-    def __init__(self, thread: Thread, brake: Brake) -> None:
-        self._thread, self._brake = thread, brake
+    def __init__(self, thread: Thread, cancellation: Cancellation) -> None:
+        self._thread, self._cancellation = thread, cancellation
         self._inbox = thread.services.storage.inbox
         self._noticed: set[str] = set()  # whole bodies, since an edit may make a reply a `stop`
         self._unacknowledged: asyncio.Queue[Event] = asyncio.Queue()
@@ -49,7 +51,7 @@ class _Watcher:
             await self.look()
 
     async def look(self) -> None:
-        with _surviving(self._brake):
+        with _surviving(self._cancellation):
             for entry in await self._inbox.unhandled(self._thread.place.id):
                 if not entry.interrupt and entry.body not in self._noticed:
                     await self._notice(Event.model_validate_json(entry.body))
@@ -59,7 +61,7 @@ class _Watcher:
         thread = self._thread
         while True:
             event = await self._unacknowledged.get()
-            with _surviving(self._brake):
+            with _surviving(self._cancellation):
                 if not await self._is_served(event):
                     continue
                 if _command(event) == "status" and thread.doing:
@@ -75,7 +77,7 @@ class _Watcher:
             self._unacknowledged.put_nowait(event)
         elif await self._is_served(event):
             # It stays in the inbox, to hold back the replies before it and to outlast a crash.
-            self._brake.pull()
+            self._cancellation.cancel()
             self._thread.services.ahead.cancel(self._thread.place.id)
 
     async def _is_served(self, event: Event) -> bool:
@@ -89,12 +91,12 @@ def _command(event: Event) -> str:
 
 
 @contextmanager
-def _surviving(brake: Brake) -> Iterator[None]:
+def _surviving(cancellation: Cancellation) -> Iterator[None]:
     """Nothing is lost by a failure here: the event keeps its place, and has its turn later."""
     try:
         yield
     except Superseded:
-        brake.pull()  # nothing that the step in hand makes could be kept
+        cancellation.cancel()  # nothing that the step in hand makes could be kept
     except PlatformError as error:
         log.info("A waiting reply was not acknowledged: %s", error)
     except Exception:

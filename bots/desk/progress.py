@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from agent.context import Brake, Progress
+from agent.context import Cancellation, Progress
 from bots.desk.cards.pieces import bar
 from bots.desk.platform import Button, Message, Refused, Unavailable
 from bots.desk.thread import Thread
@@ -41,10 +41,12 @@ def describe(progress: Progress, words: Words) -> Markdown:
 
 
 @asynccontextmanager
-async def showing_progress(thread: Thread, key: str, brake: Brake) -> AsyncIterator[None]:
+async def showing_progress(
+    thread: Thread, key: str, cancellation: Cancellation
+) -> AsyncIterator[None]:
     """Keep a message in step with `thread.doing`. If it cannot be posted, the work is stopped."""
     ended = asyncio.Event()
-    task = asyncio.create_task(_keep_up(thread, key, brake, ended))
+    task = asyncio.create_task(_keep_up(thread, key, cancellation, ended))
     try:
         yield
     except asyncio.CancelledError:
@@ -60,7 +62,9 @@ async def showing_progress(thread: Thread, key: str, brake: Brake) -> AsyncItera
     task.result()
 
 
-async def _keep_up(thread: Thread, key: str, brake: Brake, ended: asyncio.Event) -> None:
+async def _keep_up(
+    thread: Thread, key: str, cancellation: Cancellation, ended: asyncio.Event
+) -> None:
     keys = [f"{key}:{number}" for number in range(MOST_MESSAGES)]
     message_id = ""
     async for message in _updates(thread, ended):
@@ -73,7 +77,7 @@ async def _keep_up(thread: Thread, key: str, brake: Brake, ended: asyncio.Event)
             log.info("Progress was not shown: %s", error)
         except Refused:
             if not message_id:  # the thread or the permission is gone, so nobody would see the work
-                brake.pull()
+                cancellation.cancel()
                 raise
             keys, message_id = keys[1:], ""
             if not keys:

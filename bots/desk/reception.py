@@ -3,11 +3,11 @@
 from contextlib import suppress
 from typing import cast, get_args
 
-from agent.forgetting import note_repetition
 from agent.gates import Gate
-from agent.material import shelve, unreadable
 from agent.sources.documents import Document
+from agent.sources.material import keep_source, unreadable
 from agent.state import Order, Reply, has_work_left
+from agent.style.forgetting import note_repetition
 from bots.desk.cards import Card
 from bots.desk.commands.handlers import HANDLERS
 from bots.desk.commands.memory import is_for_the_writer
@@ -18,7 +18,7 @@ from bots.desk.reminders import remind
 from bots.desk.thread import Thread
 from bots.desk.uploads import LONG_PASTE, MAX_FILES, paste_key, read_attachments, report
 from bots.desk.words import Markdown
-from memory.shapes import Author
+from memory.articles import Author
 from memory.threads import Upload
 
 
@@ -158,4 +158,4 @@ async def _read_discussion(event: Event, thread: Thread) -> None:
     ]
     if said:
         discussion = Document(title, "\n\n".join(f"{one.sender.name}: {one.text}" for one in said))
-        await shelve(thread.records.sources(thread.state["article"]), discussion, "discussion")
+        await keep_source(thread.records.sources(thread.state["article"]), discussion, "discussion")

@@ -31,8 +31,8 @@ async def run(
     await thread.records.prove_writable()
     context = thread.context(thread.account(payer))
     try:
-        async with showing_progress(thread, f"{key}:progress", context.brake):
-            async with watching_inbox(thread, context.brake, bell):
+        async with showing_progress(thread, f"{key}:progress", context.cancellation):
+            async with watching_inbox(thread, context.cancellation, bell):
                 await _stream(thread, start, context)
             thread.doing = NOTHING
             await thread.load()

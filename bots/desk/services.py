@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from agent.context import Options
 from agent.graph import Graph
-from agent.models.door import Models
+from agent.llm.client import Models
 from agent.sources.fetching import Fetcher
 from agent.sources.search import WebSearch
 from bots.desk.ahead import DraftsAhead

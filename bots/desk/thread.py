@@ -6,7 +6,7 @@ from typing import cast
 
 from langchain_core.runnables import RunnableConfig
 
-from agent.context import Brake, Context
+from agent.context import Cancellation, Context
 from agent.state import State, blank
 from bots.desk.cards import NOTHING, Card
 from bots.desk.delivery import Delivery
@@ -15,8 +15,8 @@ from bots.desk.meter import Account
 from bots.desk.platform import Platform
 from bots.desk.services import Services
 from bots.desk.words import Markdown, Words
+from memory.articles import Review, Version
 from memory.channels import ChannelRecords
-from memory.shapes import Review, Version
 from memory.threads import ThreadRecords
 
 
@@ -102,5 +102,5 @@ class Thread:
             fetcher=services.fetcher,
             web=services.web,
             options=services.options,
-            brake=Brake(services.limits.turn_seconds),
+            cancellation=Cancellation(services.limits.turn_seconds),
         )

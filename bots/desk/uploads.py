@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from agent.material import numbered, scanned_parts, unreadable
 from agent.sources.documents import MAX_BYTES, Document, Unreadable
+from agent.sources.material import numbered, scanned_parts, unreadable
 from agent.sources.reading import read_file
 from agent.state import Notice
 from bots.desk.cards.notices import card_for

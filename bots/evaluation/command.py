@@ -9,7 +9,7 @@ from pathlib import Path
 import typer
 from rich.console import Console
 
-from agent.models import embedded
+from agent.llm import embedded
 from bots.app import open_desk, open_models
 from bots.cli.starting import fail, warn_if_embedded
 from bots.evaluation.requests import CannotEvaluate, Request, read_requests

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from agent.models.door import Models
-from agent.models.types import Prompt
+from agent.llm.client import Models
+from agent.llm.types import Prompt
 from agent.prompts import data
 from bots.evaluation.results import SIDES, Case, Opinion, Side
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
-from agent.article.structure import blocks, parse
-from agent.article.text import is_unspaced, length, shingles, words
+from agent.document.structure import blocks, parse
+from agent.document.text import is_unspaced, length, shingles, words
 from bots.evaluation.requests import Request
 from bots.evaluation.results import Attempt
 

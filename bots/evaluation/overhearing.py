@@ -4,9 +4,9 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from agent.models.door import Models
-from agent.models.tasks import Form
-from agent.models.types import Meter, Prompt
+from agent.llm.client import Models
+from agent.llm.tasks import Form
+from agent.llm.types import Meter, Prompt
 
 
 class Overheard(Models):

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from agent.article.text import length
+from agent.document.text import length
 from bots.evaluation.results import SIDES, Case
 from bots.evaluation.tables import NAMES
 

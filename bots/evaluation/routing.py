@@ -4,10 +4,10 @@ import tomllib
 from dataclasses import dataclass
 from importlib.resources import files
 
-from agent.article.structure import parse as parse_article
 from agent.context import Halted
-from agent.intent import intent_of
-from agent.models.types import ModelError
+from agent.conversation.intent import intent_of
+from agent.document.structure import parse as parse_article
+from agent.llm.types import ModelError
 from agent.state import blank, empty_draft
 from bots.desk.commands.parsing import parse
 from bots.desk.reception import admit
@@ -15,7 +15,7 @@ from bots.desk.thread import Thread
 from bots.evaluation.results import Routed
 from bots.evaluation.sides import Bench, context_of
 from bots.terminal.events import terminal_event
-from memory.shapes import Author
+from memory.articles import Author
 
 _CLASS_OF_COMMAND = {"approve": "approval", "remember": "change", "house": "change"}
 

@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from agent.context import Halted
-from agent.models.door import Models
-from agent.models.types import ModelError
+from agent.llm.client import Models
+from agent.llm.types import ModelError
 from bots.evaluation import sides
 from bots.evaluation.judging import compare
 from bots.evaluation.results import SIDES, Case, Results

@@ -7,27 +7,27 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from agent.article.citations import numbering, render, with_numbers
-from agent.article.languages import written_in
-from agent.article.scores import overall
-from agent.article.structure import parse, text_of
-from agent.article.text import find_quote
 from agent.briefing import briefed, clipped
 from agent.context import Context, Halted
-from agent.models.types import ModelError, Prompt
+from agent.document.citations import numbering, render, with_numbers
+from agent.document.languages import written_in
+from agent.document.scores import overall
+from agent.document.structure import parse, text_of
+from agent.document.text import find_quote
+from agent.drafting.writer import token_cap
+from agent.llm.types import ModelError, Prompt
 from agent.prompts import data
-from agent.reviewer import Verdict, assess
+from agent.review.reviewer import Verdict, assess
 from agent.sources.documents import Unreadable
 from agent.sources.reading import read_file
 from agent.state import blank, empty_draft
-from agent.writer import token_cap
 from bots.desk.desk import Desk
 from bots.desk.thread import Thread
 from bots.evaluation.overhearing import Overheard
 from bots.evaluation.requests import Request
 from bots.evaluation.results import Attempt
 from bots.terminal.events import terminal_event, terminal_place
-from memory.shapes import Author
+from memory.articles import Author
 
 Forms = list[tuple[Prompt, BaseModel]]
 

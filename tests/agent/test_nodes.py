@@ -4,9 +4,9 @@ import pytest
 from langgraph.runtime import Runtime
 from langgraph.store.memory import InMemoryStore
 
-from agent.context import Brake, Context, Options, side_by_side
+from agent.context import Cancellation, Context, Options, side_by_side
 from agent.graph import build_graph
-from agent.models.types import ModelError
+from agent.llm.types import ModelError
 from agent.nodes import node
 from agent.state import OWNERS, State, blank, notice
 from memory.threads import ThreadRecords
@@ -17,7 +17,9 @@ async def context():
     store = InMemoryStore()
     unused = dict.fromkeys(("models", "channel", "fetcher", "web"))
     thread = ThreadRecords(store, "terminal:test")
-    return Context(store=store, thread=thread, options=Options(), brake=Brake(60), **unused)
+    return Context(
+        store=store, thread=thread, options=Options(), cancellation=Cancellation(60), **unused
+    )
 
 
 async def run(step, context, state=None, **options):
@@ -59,9 +61,9 @@ async def test_a_model_failure_becomes_state(context):
     assert await run(review, context) == {"halt": halt, "unfinished": "review"}
 
 
-async def test_the_brake_ends_a_step_in_its_tracks(context):
+async def test_a_cancellation_ends_a_step_in_its_tracks(context):
     async def draft(state, context):
-        context.brake.pull()
+        context.cancellation.cancel()
         await asyncio.Event().wait()
 
     assert (await run(draft, context))["halt"]["cause"] == "stopped"

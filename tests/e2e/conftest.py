@@ -1,6 +1,6 @@
 import pytest
 
-from agent.models import door
+from agent.llm import client
 from tests.e2e.team import Team
 from tests.servers.discord import DiscordChat
 from tests.servers.model import ModelServer
@@ -26,7 +26,7 @@ async def chat(platform):
 
 @pytest.fixture
 async def model(monkeypatch):
-    monkeypatch.setattr(door, "FIRST_BACK_OFF_SECONDS", 0.01)
+    monkeypatch.setattr(client, "FIRST_BACK_OFF_SECONDS", 0.01)
     async with ModelServer(Writer()) as server:
         yield server
 

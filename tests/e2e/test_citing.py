@@ -5,7 +5,7 @@ import docx
 from pypdf import PdfReader
 
 from tests.e2e.team import REQUEST
-from tests.servers.writer import prose
+from tests.servers.replies.text import prose
 
 SHORT = "200 words on trunk releases"
 FACT = "On the trunk, failed releases fell by 40% in March."

@@ -8,7 +8,8 @@ import pytest
 from bots.desk import progress
 from tests.e2e.team import REQUEST
 from tests.servers.chat import until
-from tests.servers.writer import HEADINGS, TITLE, prose, verdict
+from tests.servers.replies.text import prose
+from tests.servers.writer import HEADINGS, TITLE, verdict
 
 GATE = ["Approve", "Request changes", "Stop"]
 

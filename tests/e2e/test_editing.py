@@ -6,7 +6,9 @@ import re
 import pytest
 
 from tests.e2e.editing import CHINESE, ENGLISH, brought, differing, sections
-from tests.servers.writer import edit, scope, tagged, verdict
+from tests.servers.replies.editing import edit, scope
+from tests.servers.replies.text import tagged
+from tests.servers.writer import verdict
 
 REQUESTS = {
     ENGLISH: {

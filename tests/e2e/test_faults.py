@@ -211,7 +211,7 @@ async def test_only_the_event_that_always_fails_is_set_aside(team, monkeypatch):
 async def test_a_step_that_always_fails_does_not_block_the_thread(team, monkeypatch):
     thread = await team.ask("Ann")
     with monkeypatch.context() as patch:
-        patch.setattr(sys.modules["agent.steps.publish"], "notice", break_all)
+        patch.setattr(sys.modules["agent.versions"], "notice", break_all)
         assert "set it aside" in (await team.reply(thread, "Ann", "approve")).text
         assert "`approve`" in (await team.reply(thread, "Ann", "help")).text
     assert "Draft v1" in (await team.reply(thread, "Ann", "retry")).text

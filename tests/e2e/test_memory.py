@@ -4,8 +4,10 @@ from agent.style import learning
 from memory.outages import Outage
 from tests.e2e.team import REQUEST, Team
 from tests.servers.model import Status
+from tests.servers.replies.editing import edit, scope
+from tests.servers.replies.text import prose
 from tests.servers.slack import SlackChat
-from tests.servers.writer import edit, prose, scope, verdict
+from tests.servers.writer import verdict
 
 SHORT = "200 words on feature flags"
 BAN = 'never say "leverage"'

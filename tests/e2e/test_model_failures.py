@@ -4,7 +4,7 @@ import pytest
 
 from tests.e2e.team import REQUEST
 from tests.servers.model import KEY, CutOff, Dropped, Hang, Says, Status
-from tests.servers.writer import prose
+from tests.servers.replies.text import prose
 
 FAILURES = [
     ([Status(401, f"Incorrect API key provided: {KEY}")], "refused the API key"),

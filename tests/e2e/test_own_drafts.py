@@ -7,7 +7,7 @@ import pytest
 
 from agent.sources.documents import MAX_BYTES
 from tests.e2e.editing import CHINESE, ENGLISH, brought, differing
-from tests.servers.writer import prose
+from tests.servers.replies.text import prose
 
 PLAIN = f"{prose(60, 'plain')}\n"
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent.article.text import length, words
+from agent.document.text import length, words
 from bots.app import open_desk
 from bots.settings import Settings
 from tests.e2e.team import Answer

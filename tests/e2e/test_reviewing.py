@@ -1,6 +1,7 @@
 """Which of a model's criticisms reach the card, and in what words."""
 
-from tests.servers.writer import prose, verdict
+from tests.servers.replies.text import prose
+from tests.servers.writer import verdict
 
 SHORT = "200 words on feature flags"
 OPENING = "Flags let us ship dark code to everyone. Nobody sees it until Monday."

@@ -7,12 +7,13 @@ import pytest
 from pypdf import PdfWriter
 
 from agent import material
-from agent.models.tokens import estimate_tokens
+from agent.llm.tokens import estimate_tokens
 from agent.sources.documents import MAX_BYTES
 from tests.agent.sources.files import SCAN, pdf_of, saved
 from tests.servers.model import Status
+from tests.servers.replies.editing import edit, scope
+from tests.servers.replies.text import prose, tagged
 from tests.servers.web import HOST, TAVILY_KEY, WebServer
-from tests.servers.writer import edit, prose, scope, tagged
 
 SHORT = "200 words on trunk releases"
 FACT = "On the trunk, failed releases fell by 40% in March."

@@ -5,10 +5,11 @@ import re
 
 import pytest
 
-from agent.article.commission import asks_for_speed
+from agent.document.commission import asks_for_speed
 from tests.e2e.team import REQUEST
 from tests.servers.model import Status
-from tests.servers.writer import HEADINGS, prose, tagged, verdict
+from tests.servers.replies.text import prose, tagged
+from tests.servers.writer import HEADINGS, verdict
 
 FAST = f"{REQUEST}, fast"
 LONG = "9,000 words on trunk-based development"

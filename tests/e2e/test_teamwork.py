@@ -9,7 +9,8 @@ from bots.desk import reminders
 from tests.e2e.editing import CHINESE, ENGLISH, brought, busy, differing, sections
 from tests.servers.chat import until
 from tests.servers.model import Status
-from tests.servers.writer import edit, scope, tagged
+from tests.servers.replies.editing import edit, scope
+from tests.servers.replies.text import tagged
 
 PARTS = sections(ENGLISH)
 

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from tests.servers.writer import TITLE, Writer, prose, verdict
+from tests.servers.replies.text import prose
+from tests.servers.writer import TITLE, Writer, verdict
 
 
 def echo(call):

@@ -4,9 +4,10 @@ import json
 
 import pytest
 
-from agent.models.tokens import estimate_tokens
+from agent.llm.tokens import estimate_tokens
 from tests.e2e.team import REQUEST
-from tests.servers.writer import HEADINGS, prose, tagged, verdict
+from tests.servers.replies.text import prose, tagged
+from tests.servers.writer import HEADINGS, verdict
 
 SECTIONS = [prose(200, heading) for heading in HEADINGS]
 PARAGRAPHS = [paragraph for section in SECTIONS for paragraph in section.split("\n\n")]

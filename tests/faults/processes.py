@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[2]
 INHERITED = ("PATH", "PYTHONPATH", "HOME", "LANG")
 SLOW_IMPORTS = [
     "bots.cli.serving",
-    "agent.models.hosted",
+    "agent.llm.hosted",
     "bots.slack.adapter",
     "bots.discord.adapter",
     "bots.workers",

@@ -10,7 +10,7 @@ import pytest
 from memory import sqlite
 from memory.folder import CHECKPOINTS, FILES, INBOX, STORE
 from memory.migrations import FORMAT, MIGRATIONS
-from memory.shelf import Shelf
+from memory.records import Records
 from memory.sqlite import open_sqlite
 from memory.storage import NoData, StorageError
 
@@ -134,7 +134,7 @@ async def test_a_backup_under_writes_shows_one_instant_and_fails_no_write(
             await storage.inbox.add(n, thread="t", sender="", body="", text="", at=0)
             config = {"configurable": {"thread_id": "t", "checkpoint_ns": "", "checkpoint_id": n}}
             await storage.checkpoints.aput_writes(config, [("n", n)], task_id=n)
-            await Shelf(storage.store, "numbers").put(n, {})
+            await Records(storage.store, "numbers").put(n, {})
 
     async with open_sqlite(folder) as storage, open_sqlite(folder, read_only=True) as reader:
         monkeypatch.setattr(sqlite3, "connect", dawdling)

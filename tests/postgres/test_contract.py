@@ -9,7 +9,7 @@ from langgraph.graph import START, StateGraph
 from langgraph.types import Command, interrupt
 
 from memory.postgres.storage import open_postgres
-from memory.shelf import Shelf
+from memory.records import Records
 from memory.sqlite import open_sqlite
 from memory.storage import NoData
 from memory.threads import ThreadRecords
@@ -116,22 +116,22 @@ async def test_reading_positions_only_move_forward(storage):
 
 @pytest.mark.parametrize("key", [AWKWARD, "a\0b", Random(1).randbytes(4000).hex()], ids=len)
 async def test_a_record_comes_back_exactly_as_it_was_put(storage, key):
-    shelf = Shelf(storage.store, "thread", "slack:T:C:1.5")
+    records = Records(storage.store, "thread", "slack:T:C:1.5")
     record = {"zebra": AWKWARD + "\0", "a": 8.0, "mm": [None, True, 10**15, 1e22]}
-    await shelf.put(key, record)
-    assert repr(await shelf.get(key)) == repr(record)
-    assert await shelf.all() == {key: record}
-    await shelf.delete(key)
-    assert await shelf.get(key) is None
+    await records.put(key, record)
+    assert repr(await records.get(key)) == repr(record)
+    assert await records.all() == {key: record}
+    await records.delete(key)
+    assert await records.get(key) is None
 
 
-async def test_shelves_with_like_names_stay_apart(storage):
+async def test_namespaces_with_like_names_stay_apart(storage):
     names = ["a_b", "aXb", "a%", "a_b2", "A_B", "a.b"]
     for name in names:
         for number in range(12):
-            await Shelf(storage.store, "s", name).put(str(number), {"of": name})
-    await Shelf(storage.store, "s", "a_b").clear()
-    sizes = [len(await Shelf(storage.store, "s", name).all()) for name in names]
+            await Records(storage.store, "s", name).put(str(number), {"of": name})
+    await Records(storage.store, "s", "a_b").clear()
+    sizes = [len(await Records(storage.store, "s", name).all()) for name in names]
     assert sizes == [0, 12, 12, 12, 12, 12]
 
 

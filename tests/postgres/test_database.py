@@ -12,7 +12,7 @@ from memory.postgres import connections
 from memory.postgres.connections import Pool
 from memory.postgres.fencing import revoke
 from memory.postgres.storage import open_postgres
-from memory.shelf import Shelf
+from memory.records import Records
 from memory.storage import StorageError
 from tests.postgres.test_contract import add, config, echo, keys
 from tests.servers.chat import until
@@ -86,7 +86,7 @@ async def test_a_wrong_url_is_explained_without_its_password(postgres, url):
 
 async def test_a_run_without_its_lease_can_change_nothing(url):
     async with open_postgres(url) as storage, Pool(url, size=1) as pool:
-        lease, ledger = new_lease(url), Shelf(storage.store, "ledger")
+        lease, ledger = new_lease(url), Records(storage.store, "ledger")
         with under_lease(lease):
             await add(storage.inbox, "k")
             await ledger.put("post", {"id": 1})

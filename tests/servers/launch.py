@@ -9,7 +9,7 @@ from bots.cli import main
 
 
 def hurry():
-    from agent.models import door
+    from agent.llm import client as llm
     from bots.desk import doubles, lookout, pacing, progress, working
     from bots.discord import client
     from bots.slack import web
@@ -19,7 +19,7 @@ def hurry():
     lookout.ROUND_SECONDS = lookout.RETRY_SECONDS = 0.5
     working.FIRST_PAUSE_SECONDS, working.LONGEST_PAUSE_SECONDS = 0.05, 0.5
     progress.QUIET_SECONDS = progress.SECONDS_BETWEEN_UPDATES = 0.2
-    pacing.SECONDS_BETWEEN_EDITS = door.FIRST_BACK_OFF_SECONDS = 0.05
+    pacing.SECONDS_BETWEEN_EDITS = llm.FIRST_BACK_OFF_SECONDS = 0.05
     if "COPYDESK_DATABASE_URL" in os.environ:
         from bots import workers
         from memory.postgres import jobs

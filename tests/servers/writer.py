@@ -1,36 +1,15 @@
 """A scripted writer: the replies of a model that does as it is told."""
 
 import inspect
-import random
 import re
 
-VOCABULARY = (  # noqa: SIM905
-    "branch merge review release trunk flag commit build deploy team risk change test code week"
-    " morning habit queue owner rollback signal cost batch conflict pager feature customer schedule"
-).split()
-CHINESE_VOCABULARY = (
-    "分支合并审查发布主干开关提交构建部署团队风险变更测试代码习惯队列回滚信号成本冲突客户计划"
-)
+from tests.servers.replies.conversation import Conversation
+from tests.servers.replies.editing import Editing
+from tests.servers.replies.style import Style
+from tests.servers.replies.text import prose, tagged
+
 TITLE = "Merge Daily, Sleep Nightly"
 HEADINGS = ["Our slowest release", "What branches hide", "Life on the trunk", "Start on Monday"]
-
-
-def tagged(call, tag):
-    """The text that the prompt holds in its last such tag."""
-    found = re.findall(rf"<{tag}>\n(.*?)\n</{tag}>", call.user, re.DOTALL)
-    return found[-1] if found else ""
-
-
-def prose(length, seed, *, chinese=False):
-    """Exactly this many words, in paragraphs of five sentences. The seed decides which."""
-    dice = random.Random(seed)
-    sizes = [min(10, length - done) for done in range(0, length, 10)]
-    if chinese:
-        sentences = ["".join(dice.choices(CHINESE_VOCABULARY, k=size)) + "。" for size in sizes]
-    else:
-        sentences = [" ".join(dice.choices(VOCABULARY, k=n)).capitalize() + "." for n in sizes]
-    space = "" if chinese else " "
-    return "\n\n".join(space.join(sentences[i : i + 5]) for i in range(0, len(sentences), 5))
 
 
 def verdict(score, *issues):
@@ -47,24 +26,7 @@ def verdict(score, *issues):
     }
 
 
-def edit(action, *targets, request=1, instruction="", old="", new="", length=0):
-    """One entry of a `scope` reply."""
-    return {
-        "request": request,
-        "action": action,
-        "targets": list(targets),
-        "instruction": instruction,
-        "old": old,
-        "new": new,
-        "length": length,
-    }
-
-
-def scope(*edits, doubt="none", question=""):
-    return {"edits": list(edits), "doubt": doubt, "question": question}
-
-
-class Writer:
+class Writer(Conversation, Editing, Style):
     """A script for `ModelServer`, with a method for each step.
 
     `on(step, *replies)` overrides a step: the replies are given in turn, and then the method's
@@ -99,20 +61,6 @@ class Writer:
         if message == "write something":
             return reading | {"job": "vague", "reply": "What should it be about?"}
         return reading
-
-    def understand(self, call):
-        message = tagged(call, "message").casefold()
-        intents = {
-            "new_piece": "linkedin post",
-            "approval": "^(looks good|perfect)",
-            "question": r"\?$|^give me",
-            "side_talk": "lunch|^fyi",
-        }
-        matching = (name for name, pattern in intents.items() if re.search(pattern, message))
-        return {"intent": next(matching, "change")}
-
-    def summarize(self, call):
-        return "The team discussed the draft."
 
     def research(self, call):
         return {
@@ -179,29 +127,3 @@ class Writer:
         """Keeps a paragraph's length, unless another is asked for."""
         length = None if "Bring it to" in call.user else len(tagged(call, "text").split())
         return {"declined": [], "text": self._prose(call, length)}
-
-    def scope(self, call):
-        return scope(doubt="unclear", question="Which part do you mean?")
-
-    def edit(self, call):
-        """Shortens a passage to its first sentence, unless a length is asked for."""
-        if "Reply with the new passage" not in call.user:
-            return "Stop Hoarding Branches"
-        if "is to have about" in call.user:
-            return self._prose(call)
-        return f"Shorter now. {re.split(r'(?<=[.。])', tagged(call, 'text'))[0]}"
-
-    def answer(self, call):
-        return "Because the second section asserts more than it shows."
-
-    def learn(self, call):
-        return {"changes": []}
-
-    def contradiction(self, call):
-        return {"number": 0, "older_rule": "", "verdict": "compatible"}
-
-    def voice(self, call):
-        return {"traits": ["Writes short, plain sentences.", "Uses the first person plural."]}
-
-    def guide(self, call):
-        return {"rules": []}

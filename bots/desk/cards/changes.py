@@ -1,13 +1,13 @@
 """What differs between two versions."""
 
-from agent.article.citations import numbering, with_numbers
-from agent.article.structure import blocks, heading_of, text_of, title_of
-from agent.article.text import shortened
+from agent.document.citations import numbering, with_numbers
+from agent.document.structure import blocks, heading_of, text_of, title_of
+from agent.document.text import shortened
 from bots.desk.cards.pieces import amount, file_name, markdown_of, size_of
 from bots.desk.diffs import redline, word_diff
 from bots.desk.platform import File
 from bots.desk.words import Markdown, Words, joined, paragraphs
-from memory.shapes import Article, Draft, Version
+from memory.articles import Article, Draft, Version
 
 LONGEST_DIFF = 3500  # bytes, as Chinese is denser; beyond it, a file is easier to read than a chat
 

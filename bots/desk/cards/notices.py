@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from agent.article.text import shortened
+from agent.document.text import shortened
 from agent.state import Halt, Notice, has_work_left
 from bots.desk.cards import RETRY, Card
 from bots.desk.cards.approvals import approval_card
@@ -21,7 +21,7 @@ from bots.desk.words import (
     paragraphs,
     quoted,
 )
-from memory.shapes import Passage
+from memory.articles import Passage
 
 LONGEST_NAME, LONGEST_PASSAGE = 200, 900  # characters
 

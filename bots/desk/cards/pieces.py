@@ -2,14 +2,14 @@
 
 import regex
 
-from agent.article.citations import render, without_marks
-from agent.article.languages import unit_of
-from agent.article.structure import body_of, title_of
-from agent.article.text import length
+from agent.document.citations import render, without_marks
+from agent.document.languages import unit_of
+from agent.document.structure import body_of, title_of
+from agent.document.text import length
 from agent.gates import Gate
 from bots.desk.platform import Button, File
 from bots.desk.words import Markdown, Words
-from memory.shapes import Draft, Version
+from memory.articles import Draft, Version
 
 LONGEST_NAME = 60
 

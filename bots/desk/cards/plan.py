@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agent.article.citations import without_marks
+from agent.document.citations import without_marks
 from agent.state import Part, State, plan_of
 from bots.desk.cards import NOTHING, Card
 from bots.desk.cards.pieces import amount, gate_buttons

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from agent.article.citations import without_marks
-from agent.article.structure import text_of
-from agent.article.text import gaps, shortened
+from agent.document.citations import without_marks
+from agent.document.structure import text_of
+from agent.document.text import gaps, shortened
 from bots.desk.cards.pieces import amount, bar, size_of
 from bots.desk.words import Markdown, Words, as_markdown, lines, paragraphs, titled
-from memory.shapes import Claim, Review, Version
+from memory.articles import Claim, Review, Version
 
 MOST_ISSUES, MOST_CHECKS, MOST_FIGURES = 6, 12, 10
 LONGEST_QUOTE = 120

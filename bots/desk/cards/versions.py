@@ -2,14 +2,14 @@
 
 import asyncio
 
-from agent.article.text import shortened
+from agent.document.text import shortened
 from agent.gates import Gate
 from bots.desk.cards import Card, changes
 from bots.desk.cards.pieces import gate_buttons, markdown_file, markdown_of
 from bots.desk.cards.scores import scores_text
 from bots.desk.thread import Thread
 from bots.desk.words import Markdown, Words, joined, lines, paragraphs
-from memory.shapes import Making
+from memory.articles import Making
 
 LONGEST_REQUEST = 200  # characters
 

@@ -3,10 +3,10 @@
 import asyncio
 from typing import cast, get_args
 
-from agent.article.citations import numbering, render, source_of, with_numbers
-from agent.article.languages import tag_of
-from agent.article.scores import overall
-from agent.article.structure import text_of, title_of
+from agent.document.citations import numbering, render, source_of, with_numbers
+from agent.document.languages import tag_of
+from agent.document.scores import overall
+from agent.document.structure import text_of, title_of
 from bots.desk.cards import Card, changes
 from bots.desk.cards.notices import quoted_passage
 from bots.desk.cards.pieces import amount, file_name, markdown_file, markdown_of, size_of
@@ -18,7 +18,7 @@ from bots.desk.platform import File
 from bots.desk.thread import Thread
 from bots.desk.words import Markdown, Words, bullets, joined, paragraphs, titled
 from bots.export import formats
-from memory.shapes import Version
+from memory.articles import Version
 
 FORMAT_NAMES = {"": "md", "markdown": "md", "word": "docx"}
 LONGEST_LISTING = 10_000  # characters, beyond which ten messages may not hold it

@@ -1,12 +1,12 @@
 """The channel's library: documents that every article there can draw on."""
 
-from agent.material import fetch_links, key_of, shelve
+from agent.sources.material import fetch_links, keep_source, key_of
 from bots.desk.commands.parsing import Command
 from bots.desk.events import Event
 from bots.desk.thread import Thread
 from bots.desk.uploads import read_attachments, report
 from bots.desk.words import lines, paragraphs, titled
-from memory.shapes import Source
+from memory.articles import Source
 
 MAX_DOCUMENTS = 200
 
@@ -27,16 +27,16 @@ def _label(source: Source) -> str:
 
 
 async def _add(text: str, event: Event, thread: Thread) -> None:
-    words, shelf = thread.words, thread.channel.library
+    words, records = thread.words, thread.channel.library
     pages, problems = await fetch_links(text, thread.services.fetcher)
     await report(problems, event, thread, part="links")
     documents = [*(await read_attachments(event, thread)).documents, *pages]
-    kept = await shelf.all()
+    kept = await records.all()
     if len({*kept, *map(key_of, documents)}) > MAX_DOCUMENTS:
         await thread.answer(event, words("library.full", limit=MAX_DOCUMENTS))
         return
     for document in documents:
-        await shelve(shelf, document, "library")
+        await keep_source(records, document, "library")
     added = words.listed(one.title for one in documents if key_of(one) not in kept)
     renewed = words.listed(one.title for one in documents if key_of(one) in kept)
     outcome = lines(
@@ -48,10 +48,10 @@ async def _add(text: str, event: Event, thread: Thread) -> None:
 
 async def remove(command: Command, event: Event, thread: Thread) -> None:
     """By name, not by position, so that a replay cannot remove a second document."""
-    words, shelf, wanted = thread.words, thread.channel.library, _plain(command.text)
+    words, records, wanted = thread.words, thread.channel.library, _plain(command.text)
     found = {
         key: source["title"]
-        for key, source in (await shelf.all()).items()
+        for key, source in (await records.all()).items()
         if wanted in map(_plain, (key, source["title"]))
     }
     if not found:
@@ -62,7 +62,7 @@ async def remove(command: Command, event: Event, thread: Thread) -> None:
         key = command.text if command.text in found else next(iter(found))
         answer = words("library.removed", title=found[key])
         await thread.promise(event, answer)  # a replay would no longer find the document
-        await shelf.delete(key)
+        await records.delete(key)
         await thread.answer(event, answer)
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Awaitable, Sequence
 
-from agent.article.text import length
 from agent.context import Halted
-from agent.forgetting import note_teachings
-from agent.models.types import ModelError
+from agent.document.text import length
+from agent.llm.types import ModelError
 from agent.state import Halt
 from agent.style import learning
 from agent.style.active import Style
+from agent.style.forgetting import note_teachings
 from agent.style.rulebook import Lesson
 from bots.desk.cards.notices import halt_text
 from bots.desk.commands.parsing import Command

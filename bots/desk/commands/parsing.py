@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from agent.article.lengths import stated_length
+from agent.document.lengths import stated_length
 from bots.desk.events import Event
 
 

@@ -10,7 +10,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, Literal
 
-from agent.article.languages import written_in
+from agent.document.languages import written_in
 from bots.desk.escaping import escape
 
 Language = Literal["en", "zh"]

@@ -1,6 +1,6 @@
 import pytest
 
-from agent.models.types import ModelError
+from agent.llm.types import ModelError
 from agent.style.active import load_style
 from agent.style.learning import (
     MAX_GUIDE_CHARS,

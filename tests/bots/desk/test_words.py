@@ -4,11 +4,11 @@ from typing import get_args
 
 import pytest
 
-from agent.models import types
+from agent.llm import types
+from agent.planning.plan import Kind
 from agent.sources import documents
-from agent.steps.plan import Kind
 from bots.desk.words import Markdown, Words, catalogue, titled
-from memory.shapes import Check
+from memory.articles import Check
 
 
 def entries(language):

@@ -3,12 +3,13 @@ import json
 import pytest
 import typer
 
-from agent.models import door
+from agent.llm import client
 from bots.evaluation import command
 from bots.evaluation.results import Results
 from bots.settings import Settings
 from tests.servers.model import ModelServer, Status
-from tests.servers.writer import TITLE, Writer, prose, tagged, verdict
+from tests.servers.replies.text import prose, tagged
+from tests.servers.writer import TITLE, Writer, verdict
 
 REQUESTS = [
     {"prompt": "800 words on <b>trunk</b> development", "type": "Blog", "length": 800},
@@ -35,7 +36,7 @@ class Script(Writer):
 
 @pytest.fixture
 async def model(monkeypatch):
-    monkeypatch.setattr(door, "FIRST_BACK_OFF_SECONDS", 0.01)
+    monkeypatch.setattr(client, "FIRST_BACK_OFF_SECONDS", 0.01)
     monkeypatch.setattr(command, "start_logging", lambda *_, **__: None)
     async with ModelServer(Script()) as server:
         yield server

@@ -1,0 +1,1 @@
+"""Replies in a thread: what they want, questions, approvals."""

@@ -1,0 +1,106 @@
+"""Sort the replies: what is to be changed, what answered, and what left alone."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from agent.context import Context, side_by_side
+from agent.conversation import orders
+from agent.conversation.intent import Intent, intent_of
+from agent.conversation.talk import exchange, folded
+from agent.document import languages
+from agent.document.lengths import MAX_LENGTH, stated_length
+from agent.document.structure import text_of
+from agent.editing import copies
+from agent.sources.material import is_only_links, take_in
+from agent.state import Brief, Notice, Reply, State, Update, notice
+from agent.versions import proof
+from memory.articles import Version
+
+_ONE_PART = re.compile(r"section|paragraph|intro|opening|conclusion|[节段]|部分", re.IGNORECASE)
+
+
+async def understand(state: State, context: Context) -> Update:
+    # Earlier replies are still here when a failure or `stop` came before they were understood.
+    *earlier, newest = state["replies"]
+    if newest["order"] and not (newest["order"] == "retry" and earlier):
+        return {"next": "listen", "replies": earlier} | orders.obey(newest, state)
+    replies = [reply for reply in state["replies"] if not reply["order"]]
+    spoken = [reply for reply in replies if not reply["is_aside"]]
+    talk = [*state["talk"], *(exchange(reply) for reply in replies if not reply["is_in_style"])]
+    if not spoken:
+        return {"next": "listen", "replies": [], "talk": talk}
+    if state["stage"] in ("idle", "asking"):
+        return {"next": "intake", "replies": spoken, "unfinished": ""}
+    memory, work = await side_by_side([folded(talk, state, context), _sort(spoken, state, context)])
+    return {"next": "listen", "replies": []} | memory | work
+
+
+async def _sort(replies: Sequence[Reply], state: State, context: Context) -> Update:
+    returned, replies, notices = await _take_copies(replies, state, context)
+    heard: defaultdict[Intent, list[Reply]] = defaultdict(list)
+    new_sources = 0
+    for reply in replies:
+        intent = await intent_of(reply, state, context)
+        is_material = reply["uploads"] or is_only_links(reply["text"])
+        if is_material or intent not in ("side_talk", "new_piece"):
+            added, problems = await take_in(reply, state, context)
+            new_sources += added
+            notices += problems
+            if added and (state["version"] or intent != "change"):
+                notices.append(notice("sources_added", count=added))
+        if intent == "change" and stated_length(reply["text"]) > MAX_LENGTH:
+            notices.append(notice("too_long", limit=MAX_LENGTH))
+        else:
+            heard[intent].append(reply)
+
+    notices += [notice("branch", reply=reply) for reply in heard["new_piece"]]
+    work = _work(heard["change"], returned, state, has_new_sources=new_sources > 0)
+    if work:
+        work["unfinished"] = ""
+    elif heard["approval"]:
+        notices.append(notice("confirm", by=heard["approval"][-1]["by"]))
+    return work | {"questions": [*state["questions"], *heard["question"]], "notices": notices}
+
+
+async def _take_copies(
+    replies: Sequence[Reply], state: State, context: Context
+) -> tuple[Version | None, list[Reply], list[Notice]]:
+    """The version that any edited copies make, and the replies without those copies."""
+    draft, senders, rest = state["draft"], [], []
+    for reply in replies:
+        copy = await copies.copy_in(reply, state, context)
+        rest.append(copy.rest if copy else reply)
+        if copy:
+            draft = await copies.merged(copy, draft, state, context)
+            senders.append(copy.credit)
+    if text_of(draft["sections"]) != text_of(state["draft"]["sections"]):
+        return proof(state, draft, "upload", senders), rest, []
+    return None, rest, [notice("unchanged", why="identical", words="")] if senders else []
+
+
+def _work(
+    changes: Sequence[Reply], returned: Version | None, state: State, *, has_new_sources: bool
+) -> Update:
+    """The step that the replies call for, if any. Changes that were halted are made with them."""
+    waiting = [*state["changes"], *changes]
+    if returned:
+        return {"next": "publish", "proof": returned, "changes": waiting}
+    if state["version"]:
+        return {"next": "scope", "changes": waiting} if changes else {}
+    if changes or has_new_sources:
+        step = "research" if has_new_sources or state["unfinished"] == "research" else "plan"
+        return {"next": step, "brief": _amended(state["brief"], changes), "gate": ""}
+    return {}
+
+
+def _amended(brief: Brief, changes: Sequence[Reply]) -> Brief:
+    for reply in changes:
+        text = reply["text"]
+        wanted = 0 if _ONE_PART.search(text) else stated_length(text)
+        brief = brief | {
+            "notes": [*brief["notes"], *([] if reply["is_in_style"] else [text])],
+            "length": wanted or brief["length"],
+            "language": languages.asked_for(text) or brief["language"],
+        }
+    return brief

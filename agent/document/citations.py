@@ -1,0 +1,98 @@
+"""The writer cites passages by id. Only code turns ids into numbers and a reference list."""
+
+import re
+from collections.abc import Iterable
+
+import regex
+
+from agent.document.structure import text_of
+from agent.document.text import outside_code, without_code
+from memory.articles import Draft, Passage, Passages
+
+MARK = re.compile(r"\[(S\d+-\d+)\]")
+_RUN = re.compile(rf"{MARK.pattern}(?: ?{MARK.pattern})*")
+# What would format a title, or make it a list inside the list.
+_MARKUP = regex.compile(r"[\\`*\[\]<>~&#]|\b_|_\b|^[-+]|(?<=^\d+)[.)](?= )")
+REFERENCE_HEADINGS = {
+    "Chinese": "参考资料",
+    "English": "References",
+    "French": "Références",
+    "German": "Quellen",
+    "Japanese": "参考文献",
+    "Portuguese": "Referências",
+    "Spanish": "Referencias",
+}
+
+
+def source_of(passage_id: str) -> str:
+    return passage_id.split("-")[0]
+
+
+def with_ids(known: Passages, found: Iterable[Passage]) -> Passages:
+    """Add passages under new ids. An id, once given, always means the same passage."""
+    passages = dict(known)
+    for passage in found:
+        if passage in passages.values():
+            continue
+        siblings = [name for name, other in passages.items() if _origin(other) == _origin(passage)]
+        sources = {source_of(name) for name in passages}
+        source = source_of(siblings[0]) if siblings else f"S{len(sources) + 1}"
+        passages[f"{source}-{len(siblings) + 1}"] = passage
+    return passages
+
+
+def _origin(passage: Passage) -> str:
+    """One page is one source, whether a person linked to it or a search found it."""
+    return passage["url"] or f"{passage['provenance']}:{passage['title']}"
+
+
+def ids_of(wanted: Iterable[Passage], passages: Passages) -> list[str]:
+    names = (name for one in wanted for name, passage in passages.items() if passage == one)
+    return list(dict.fromkeys(names))
+
+
+def cited(text: str, passages: Passages) -> Passages:
+    """The passages that a text cites, in the order it does."""
+    names = MARK.findall(without_code(text))
+    return {name: passages[name] for name in names if name in passages}
+
+
+def numbering(text: str, passages: Passages) -> dict[str, int]:
+    """Each cited source's number in the reference list."""
+    sources = dict.fromkeys(source_of(name) for name in cited(text, passages))
+    return {source: position for position, source in enumerate(sources, 1)}
+
+
+def with_numbers(text: str, numbers: dict[str, int]) -> str:
+    """Turn each run of ids into its sources' numbers, in order and once each."""
+
+    def renumber(run: re.Match[str]) -> str:
+        names = MARK.findall(run[0])
+        known = {numbers[source] for source in map(source_of, names) if source in numbers}
+        # The others are a person's own text, which only looks like a citation.
+        others = [name for name in names if source_of(name) not in numbers]
+        return "".join(f"[{mark}]" for mark in [*sorted(known), *others]) if known else run[0]
+
+    return outside_code(text, lambda prose: _RUN.sub(renumber, prose))
+
+
+def without_marks(text: str) -> str:
+    return re.sub(rf" ?{MARK.pattern}", "", text)
+
+
+def render(draft: Draft, passages: Passages) -> str:
+    """The article as people get it."""
+    text = text_of(draft["sections"])
+    numbers = numbering(text, passages)
+    if not numbers:
+        return text
+    sources = {source_of(name): passage for name, passage in cited(text, passages).items()}
+    entries = "".join(f"{n}. {_reference(sources[source])}\n" for source, n in numbers.items())
+    heading = REFERENCE_HEADINGS.get(draft["language"], "References")
+    return f"{with_numbers(text, numbers).rstrip()}\n\n## {heading}\n\n{entries}"
+
+
+def _reference(passage: Passage) -> str:
+    title = _MARKUP.sub(r"\\\g<0>", " ".join(passage["title"].split()))
+    url = re.sub(r"[()<>\s]", lambda unsafe: f"%{ord(unsafe[0]):02X}", passage["url"])
+    return f"[{title}]({url})" if url else title

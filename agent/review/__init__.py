@@ -1,0 +1,1 @@
+"""Checking, reviewing and revising a draft."""

@@ -1,0 +1,45 @@
+"""Make the next version. Versions are only ever added."""
+
+from collections.abc import Sequence
+
+from agent.context import Context
+from agent.document.citations import cited
+from agent.document.structure import text_of
+from agent.gates import Gate
+from agent.state import Reply, State, Update, notice
+from memory.articles import Draft, Making, Version
+
+
+def proof(state: State, draft: Draft, made_by: Making, asked: Sequence[Reply]) -> Version:
+    """A version that is ready to be published."""
+    return Version(
+        number=state["version"] + 1,
+        draft=draft,
+        passages=cited(text_of(draft["sections"]), state["passages"]),
+        made_by=made_by,
+        asked=[{"id": r["by"]["id"], "name": r["by"]["name"], "text": r["text"]} for r in asked],
+        restored=0,
+        undo_to=state["version"],
+    )
+
+
+async def publish(state: State, context: Context) -> Update:
+    version, article = state["proof"], state["article"]
+    assert version is not None
+    old, new = state["draft"]["sections"], version["draft"]["sections"]
+    if state["version"] and text_of(new) == text_of(old):
+        same = notice("unchanged", why="identical", words="")
+        return {"proof": None, "next": "listen", "notices": [same]}
+    number = version["number"]
+    await context.thread.versions(article).put(str(number), version)
+    await context.thread.unpublished.clear()
+    return {
+        "next": "score",
+        "draft": version["draft"],
+        "proof": None,
+        "version": number,
+        "stage": "draft",
+        "gate": str(Gate(article, "draft", number)),
+        "approvals": [],
+        "notices": [notice("version", number=number, cleared=bool(state["approvals"]))],
+    }

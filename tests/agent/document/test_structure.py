@@ -1,0 +1,114 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agent.document.edits import new_edit, rearranged, supplied_texts
+from agent.document.structure import (
+    blocks,
+    heading_of,
+    parse,
+    patch,
+    text_of,
+    title_of,
+    with_known_ids,
+    with_title,
+)
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+FRAGMENTS = [
+    *("# ", "## ", "### ", "- ", "1. ", "> ", "```", "~~~", "    ", "\t", "---", "===", " "),
+    *("\n", "\n", "\n\n", "\n\n", "\r\n", "\r", "\x00", "\x0b", "\u2028", "\u3000", "\ufeff"),
+    *("| a | b |\n|---|---|\n", "[a]: https://example.com\n", "---\ntitle: x\n---\n", "<div>"),
+    *("Some words.", "A title", "中文句子。", "**bold**", "[S1-1]"),
+]
+any_markdown = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=3), max_size=40).map("".join)
+PARAGRAPHS = [
+    "Plain words.",
+    "中文句子。",
+    "- a\n- b",
+    "```\n## code\n\nx\n```",
+    "> Said.  ",
+    "### Sub",
+]
+sections = st.lists(
+    st.lists(st.sampled_from(PARAGRAPHS), min_size=1, max_size=3), min_size=2, max_size=5
+)
+
+
+def article_of(bodies):
+    parts = (f"## Part {n}\n\n" + "\n\n".join(body) for n, body in enumerate(bodies, 1))
+    return parse("# Title\n\n" + "\n\n".join(parts))
+
+
+@seeded
+@given(any_markdown)
+def test_taking_any_markdown_apart_and_joining_it_is_exact(markdown):
+    article = parse(markdown)
+    assert text_of(article) == markdown
+    assert "".join(block.text + block.gap for block in blocks(article)) == markdown
+    assert patch(article, {}) == article
+
+
+@seeded
+@given(any_markdown.filter(str.strip), st.data())
+def test_a_patch_leaves_all_other_paragraphs_identical(markdown, data):
+    article = parse(markdown)
+    every = blocks(article)
+    at = data.draw(st.integers(0, len(every) - 1))
+    start = sum(len(block.text + block.gap) for block in every[:at])
+    end = start + len(every[at].text)
+    patched = patch(article, {every[at].label: "New."})
+    assert text_of(patched) == f"{markdown[:start]}New.{markdown[end:]}"
+
+
+@seeded
+@given(sections, st.data())
+def test_moved_sections_keep_their_text_and_stay_sections(bodies, data):
+    article = article_of(bodies)
+    a, b = data.draw(st.permutations(range(1, len(article))))[:2]
+    edits = [new_edit(data.draw(st.sampled_from(["swap", "move"])), str(a), str(b))]
+    moved = rearranged(article, supplied_texts(article, edits), edits, {})
+    reread = [section["text"].rstrip("\n") for section in parse(text_of(moved))]
+    assert sorted(reread) == sorted(section["text"].rstrip("\n") for section in article)
+    assert reread.index(article[a]["text"].rstrip("\n")) in (b, b + 1)
+
+
+@pytest.mark.parametrize(
+    ("markdown", "title", "headings"),
+    [
+        ("# T\n\nLead.\n\n## A\n\nx\n\n### a\n\ny\n\n## B\n\nz\n", "T", ["A", "B"]),
+        ("T\n===\n\nA\n---\n\nx\n", "T", ["A"]),
+        ("# T\n\n# A\n\nx\n\n# B\n\ny\n", "T", ["A", "B"]),
+        ("---\nlayout: post\n---\n\n# T\n\n## A\n\n```\n## not one\n```\n", "T", ["A"]),
+        ("Why we merge daily\n\nBecause it works.\n", "Why we merge daily", [""]),
+        ("每天合并\n\n因为有用。\n", "每天合并", [""]),
+        ("## A\n\nx\n\n## B\n\ny\n", "", ["A", "B"]),
+        ("Hi team,\n\nWe merge daily.\n", "", [""]),
+        ("We merge daily.\n\nIt works.\n", "", [""]),
+    ],
+)
+def test_titles_and_sections_are_found(markdown, title, headings):
+    assert [heading_of(section) for section in parse(markdown)] == [title, *headings]
+
+
+def test_an_untitled_draft_goes_by_its_first_words_and_can_be_given_a_title():
+    article = parse("---\nlayout: post\n---\n\nWe merge daily.\n\nIt works.\n")
+    assert title_of(article) == "We merge daily."
+    assert text_of(with_title(article, "T")).startswith("---\nlayout: post\n---\n\n# T\n\nWe merge")
+
+
+def test_link_definitions_are_not_part_of_the_paragraph_above():
+    found = blocks(parse("See [a].\n\n[a]: https://example.com\n"))
+    assert [block.kind for block in found] == ["prose", "code"]
+
+
+def test_sections_are_known_again_by_heading_or_place():
+    known = [("s1", "Costs"), ("s2", "Risks"), ("s7", "Close")]
+
+    def ids(*headings):
+        article = parse("# T\n\n" + "".join(f"## {heading}\n\nx\n\n" for heading in headings))
+        return [section["id"] for section in with_known_ids(article, known)[1:]]
+
+    assert ids("Close", "The costs", "Risks") == ["s7", "s1", "s2"]
+    assert ids("Costs", "What may go wrong", "Close") == ["s1", "s2", "s7"]
+    assert ids("Costs", "Flags", "Risks", "Close") == ["s1", "s8", "s2", "s7"]

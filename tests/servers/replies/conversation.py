@@ -1,0 +1,24 @@
+"""Replies about what people say in a thread."""
+
+import re
+
+from tests.servers.replies.text import tagged
+
+
+class Conversation:
+    def understand(self, call):
+        message = tagged(call, "message").casefold()
+        intents = {
+            "new_piece": "linkedin post",
+            "approval": "^(looks good|perfect)",
+            "question": r"\?$|^give me",
+            "side_talk": "lunch|^fyi",
+        }
+        matching = (name for name, pattern in intents.items() if re.search(pattern, message))
+        return {"intent": next(matching, "change")}
+
+    def summarize(self, call):
+        return "The team discussed the draft."
+
+    def answer(self, call):
+        return "Because the second section asserts more than it shows."
