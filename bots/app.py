@@ -10,13 +10,14 @@ from agent.llm import embedded
 from agent.llm.client import Models
 from agent.sources.fetching import Fetcher
 from agent.sources.search import Searxng, Tavily, WebSearch
-from bots.desk.ahead import DraftsAhead
-from bots.desk.desk import Desk
-from bots.desk.platform import Platform
-from bots.desk.policy import Access, Limits, Price, Prices
-from bots.desk.scheduling import InProcess, Scheduler, Work
-from bots.desk.services import Services
+from bots.inbox.access import Access
+from bots.platform import Platform
 from bots.settings import Settings
+from bots.threads.drafts_ahead import DraftsAhead
+from bots.threads.limits import Limits, Price, Prices
+from bots.threads.services import Services
+from bots.turns.dispatcher import Desk
+from bots.turns.scheduling import InProcess, Scheduler, Work
 from memory.sqlite import open_sqlite
 from memory.storage import Storage
 
@@ -136,7 +137,7 @@ async def _scheduler(
     if not settings.database_url:
         yield InProcess
         return
-    from bots.workers import Shared
+    from bots.turns.distributed import Shared
     from memory.postgres.connections import sole_conversation
     from memory.postgres.jobs import open_jobs
 

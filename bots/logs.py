@@ -16,9 +16,9 @@ from pathlib import Path
 from prometheus_client import Counter
 
 from agent.llm.types import ModelError
-from bots.desk.desk import current_thread
-from bots.desk.platform import PlatformError
+from bots.platform import PlatformError
 from bots.settings import Settings
+from bots.turns.dispatcher import current_thread
 from memory.folder import make_writable
 from memory.outages import Outage
 from memory.storage import StorageError

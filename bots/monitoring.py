@@ -9,8 +9,8 @@ from aiohttp import web
 from prometheus_client import Gauge
 from prometheus_client.aiohttp import make_aiohttp_handler
 
-from bots.desk.services import Services
 from bots.settings import Settings, SettingsError
+from bots.threads.services import Services
 
 log = logging.getLogger(__name__)
 

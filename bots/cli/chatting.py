@@ -7,7 +7,7 @@ from rich.console import Console
 
 from bots.app import open_desk
 from bots.cli.starting import warn_if_embedded
-from bots.desk.events import Place
+from bots.events import Place
 from bots.logs import start_logging
 from bots.settings import Settings
 from bots.terminal.adapter import Terminal

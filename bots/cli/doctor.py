@@ -11,8 +11,8 @@ from agent.llm.client import Models
 from agent.llm.types import Cause, ModelError, Prompt
 from bots.app import chat_platforms, open_models, open_storage
 from bots.cli.starting import NO_PLATFORM, warn_if_embedded
-from bots.desk.platform import Finding
 from bots.logs import silence_logs
+from bots.platform import Finding
 from bots.settings import Settings
 from memory.folder import make_writable
 from memory.storage import NoData, StorageError

@@ -36,7 +36,7 @@ def warn_if_embedded(settings: Settings) -> None:
 
 def launch(command: Coroutine[None, None, None]) -> None:
     from agent.llm.types import ModelError
-    from bots.desk.platform import PlatformError
+    from bots.platform import PlatformError
     from memory.outages import Outage
     from memory.storage import StorageError
 

@@ -9,8 +9,8 @@ import typer
 
 from bots.app import open_storage
 from bots.cli.starting import fail
-from bots.desk.meter import article_spending
 from bots.settings import Settings
+from bots.threads.spending import article_spending
 from memory.inbox import ThreadRow
 from memory.storage import Storage
 from memory.threads import Spending, Step, ThreadRecords

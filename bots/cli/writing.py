@@ -13,20 +13,20 @@ from agent.document.structure import title_of
 from agent.sources.documents import Unreadable
 from agent.sources.reading import read_file
 from bots.app import open_desk
+from bots.cards.common import markdown_of
+from bots.cards.notices import unreadable_text
 from bots.cli.chatting import new_thread
 from bots.cli.starting import fail, warn_if_embedded
-from bots.desk.cards.notices import unreadable_text
-from bots.desk.cards.pieces import markdown_of
-from bots.desk.platform import Refused
-from bots.desk.thread import Thread
-from bots.desk.words import Words
 from bots.export import formats
 from bots.logs import start_logging
+from bots.messages import Words
+from bots.platform import Refused
 from bots.settings import Settings
 from bots.terminal import files
 from bots.terminal.adapter import Terminal
 from bots.terminal.events import terminal_event
 from bots.terminal.rendering import plain
+from bots.threads.thread import Thread
 from memory.articles import Version
 
 

@@ -5,13 +5,13 @@ from contextlib import suppress
 
 import discord
 
-from bots.desk.events import Attachment, Event, Place
-from bots.desk.platform import Finding, Listener, Message, PlatformError, Receipt, Refused
 from bots.discord import checks, incoming, outgoing, threads
 from bots.discord.client import calling, log_in, new_client, own_id
 from bots.discord.gateway import Gateway
 from bots.discord.markdown import split
 from bots.discord.rooms import Room, can_see, room_of_place
+from bots.events import Attachment, Event, Place
+from bots.platform import Finding, Listener, Message, PlatformError, Receipt, Refused
 
 SEEN = "👀"
 GOODBYE_SECONDS = 2  # aiohttp would wait far longer for a silent server to close the socket

@@ -2,9 +2,9 @@
 
 import discord
 
-from bots.desk.platform import Finding, PlatformError
 from bots.discord.client import INTENT_OFF, calling, log_in, new_client, reads_messages
 from bots.discord.setup import invite_link
+from bots.platform import Finding, PlatformError
 
 CLICKS_GO_ELSEWHERE = (
     "Clicks are sent to another server. In the Developer Portal, open General Information and "

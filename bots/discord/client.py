@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 import aiohttp
 import discord
 
-from bots.desk.platform import PlatformError, Refused, Unavailable
+from bots.platform import PlatformError, Refused, Unavailable
 
 CALL_SECONDS = 30.0
 WRONG_TOKEN = (

@@ -5,9 +5,9 @@ from typing import Any, cast
 
 import discord
 
-from bots.desk.events import Event
-from bots.desk.platform import Button
 from bots.discord.rooms import Room, person_in, place_in
+from bots.events import Event
+from bots.platform import Button
 
 FORM_CHARACTERS = 4000
 STYLES = {"approve": discord.ButtonStyle.success, "retry": discord.ButtonStyle.primary}

@@ -8,11 +8,11 @@ from weakref import WeakValueDictionary
 
 import discord
 
-from bots.desk.events import Event
-from bots.desk.platform import Listener, PlatformError, Refused, Unavailable
 from bots.discord import controls, incoming
 from bots.discord.client import INTENT_OFF, calling, explain, own_id, reads_messages
 from bots.discord.rooms import room_of_channel
+from bots.events import Event
+from bots.platform import Listener, PlatformError, Refused, Unavailable
 
 log = logging.getLogger(__name__)
 

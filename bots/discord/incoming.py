@@ -7,9 +7,9 @@ from collections.abc import Mapping
 import discord
 
 from agent.sources.documents import MAX_BYTES, MEGABYTE
-from bots.desk.events import Attachment, Event, Person
-from bots.desk.platform import Refused
 from bots.discord.rooms import Room, person_in, place_in
+from bots.events import Attachment, Event, Person
+from bots.platform import Refused
 
 MENTION = re.compile(r"<(?P<sign>@&|@|#)!?(?P<id>\d+)>")
 CUSTOM_EMOJI = re.compile(r"<a?(:\w+:)\d+>")

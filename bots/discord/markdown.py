@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from rich.cells import cell_len
 
-from bots.desk import splitting
+from bots.delivery import splitting
 
 MESSAGE_UNITS = 2000
 PING_UNITS = len("<@18446744073709551615>\n")

@@ -7,8 +7,8 @@ from typing import Any
 
 import discord
 
-from bots.desk.platform import Message, Receipt
 from bots.discord import controls
+from bots.platform import Message, Receipt
 
 NONCE_CHARACTERS = 25
 NONCE_SECONDS = 60  # well within the "few minutes" for which Discord remembers a nonce

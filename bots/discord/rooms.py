@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import discord
 
-from bots.desk.events import Person, Place
-from bots.desk.platform import Refused
+from bots.events import Person, Place
+from bots.platform import Refused
 
 DM = "dm"
 Parent = discord.TextChannel | discord.ForumChannel

@@ -6,12 +6,12 @@ from typing import Final
 
 import discord
 
-from bots.desk.events import Place
-from bots.desk.platform import Refused
 from bots.discord import incoming, outgoing
 from bots.discord.client import own_id
 from bots.discord.markdown import units
 from bots.discord.rooms import DM, Room
+from bots.events import Place
+from bots.platform import Refused
 
 NAME_UNITS = 100
 ARCHIVE_MINUTES: Final = 10080  # the longest: an approval can take days

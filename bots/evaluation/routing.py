@@ -9,12 +9,12 @@ from agent.conversation.intent import intent_of
 from agent.document.structure import parse as parse_article
 from agent.llm.types import ModelError
 from agent.state import blank, empty_draft
-from bots.desk.commands.parsing import parse
-from bots.desk.reception import admit
-from bots.desk.thread import Thread
+from bots.commands.parsing import parse
 from bots.evaluation.results import Routed
 from bots.evaluation.sides import Bench, context_of
 from bots.terminal.events import terminal_event
+from bots.threads.thread import Thread
+from bots.turns.admission import admit
 from memory.articles import Author
 
 _CLASS_OF_COMMAND = {"approve": "approval", "remember": "change", "house": "change"}

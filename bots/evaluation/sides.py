@@ -21,12 +21,12 @@ from agent.review.reviewer import Verdict, assess
 from agent.sources.documents import Unreadable
 from agent.sources.reading import read_file
 from agent.state import blank, empty_draft
-from bots.desk.desk import Desk
-from bots.desk.thread import Thread
 from bots.evaluation.overhearing import Overheard
 from bots.evaluation.requests import Request
 from bots.evaluation.results import Attempt
 from bots.terminal.events import terminal_event, terminal_place
+from bots.threads.thread import Thread
+from bots.turns.dispatcher import Desk
 from memory.articles import Author
 
 Forms = list[tuple[Prompt, BaseModel]]

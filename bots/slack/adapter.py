@@ -2,9 +2,9 @@
 
 import asyncio
 
-from bots.desk.escaping import escape
-from bots.desk.events import Attachment, Event, Place
-from bots.desk.platform import File, Finding, Listener, Message, Receipt
+from bots.events import Attachment, Event, Place
+from bots.messages.escaping import escape
+from bots.platform import File, Finding, Listener, Message, Receipt
 from bots.slack import checks, files, incoming, outgoing
 from bots.slack.connection import Connection
 from bots.slack.directory import Directory

@@ -2,7 +2,7 @@
 
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from bots.desk.platform import Finding, PlatformError, Refused
+from bots.platform import Finding, PlatformError, Refused
 from bots.slack.setup import SCOPES
 from bots.slack.web import Rejected, Web
 

@@ -9,7 +9,7 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bots.desk.platform import Listener, PlatformError, Unavailable
+from bots.platform import Listener, PlatformError, Unavailable
 from bots.slack import incoming
 from bots.slack.web import TIMEOUT, Json, Web, sdk_log
 

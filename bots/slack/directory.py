@@ -4,7 +4,7 @@ import re
 
 from async_lru import alru_cache
 
-from bots.desk.events import Attachment, Event, Person, Place
+from bots.events import Attachment, Event, Person, Place
 from bots.slack import incoming
 from bots.slack.web import Json, Web, ignoring, pages
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 import aiohttp
 from yarl import URL
 
-from bots.desk.events import Attachment, Place
-from bots.desk.platform import File, PlatformError, Receipt, Refused, Unavailable
+from bots.events import Attachment, Place
+from bots.platform import File, PlatformError, Receipt, Refused, Unavailable
 from bots.slack.web import Web, translated
 
 MAX_MEGABYTES = 20

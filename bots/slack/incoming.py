@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Literal
 
-from bots.desk.events import Attachment, Event, Person, Place
+from bots.events import Attachment, Event, Person, Place
 from bots.slack.mrkdwn import USER, to_markdown
 from bots.slack.web import Json
 

@@ -4,8 +4,8 @@ from xml.sax.saxutils import escape
 
 from markdown_it import MarkdownIt
 
-from bots.desk import splitting
-from bots.desk.platform import Button, Message
+from bots.delivery import splitting
+from bots.platform import Button, Message
 from bots.slack.pings import MARKDOWN, disarm, disarm_plain
 from bots.slack.web import Json
 

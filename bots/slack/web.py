@@ -12,7 +12,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
-from bots.desk.platform import PlatformError, Refused, Unavailable
+from bots.platform import PlatformError, Refused, Unavailable
 
 Json = dict[str, Any]
 

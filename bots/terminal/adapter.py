@@ -9,8 +9,8 @@ from uuid import uuid4
 
 from rich.console import Console
 
-from bots.desk.events import Attachment, Event, Place
-from bots.desk.platform import Button, Finding, Listener, Message, Receipt
+from bots.events import Attachment, Event, Place
+from bots.platform import Button, Finding, Listener, Message, Receipt
 from bots.terminal import files
 from bots.terminal.progress import ProgressLine
 from bots.terminal.rendering import plain, print_line, print_markdown

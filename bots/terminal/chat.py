@@ -10,7 +10,7 @@ from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.patch_stdout import patch_stdout
 
-from bots.desk.events import Event, Place
+from bots.events import Event, Place
 from bots.terminal.adapter import Terminal
 from bots.terminal.composer import COMMANDS, Composer
 from bots.terminal.events import terminal_event

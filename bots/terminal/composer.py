@@ -5,8 +5,8 @@ from pathlib import Path
 import regex
 from rich.console import Console
 
-from bots.desk.events import Event, Place
-from bots.desk.platform import Refused
+from bots.events import Event, Place
+from bots.platform import Refused
 from bots.terminal import files
 from bots.terminal.events import terminal_event
 from bots.terminal.rendering import harmless, print_line

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 import regex
 
-from bots.desk.events import Attachment, Event, Person, Place
+from bots.events import Attachment, Event, Person, Place
 
 # Not after a letter or a slash, where it is part of an email address or a link.
 _AT = r"(?<![A-Za-z0-9_/.])@"

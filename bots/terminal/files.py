@@ -8,7 +8,7 @@ from pathlib import Path
 
 import regex
 
-from bots.desk.platform import File, Refused
+from bots.platform import File, Refused
 
 MAX_MEGABYTES = 20
 MAX_BYTES = MAX_MEGABYTES * 1024 * 1024

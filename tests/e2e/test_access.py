@@ -2,7 +2,7 @@
 
 import pytest
 
-from bots.desk.events import Place
+from bots.events import Place
 from tests.servers.chat import until
 from tests.servers.model import Hang
 

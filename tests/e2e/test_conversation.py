@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from bots.desk import progress
+from bots.turns import progress
 from tests.e2e.team import REQUEST
 from tests.servers.chat import until
 from tests.servers.replies.text import prose

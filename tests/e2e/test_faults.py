@@ -7,10 +7,12 @@ import time
 
 import pytest
 
-from bots.desk import doubles, lookout, pacing, progress, running, turn, working
-from bots.desk.cards import Card
-from bots.desk.pacing import Pacer
+from bots.delivery import duplicates, pacing
+from bots.delivery.card import Card
+from bots.delivery.pacing import Pacer
+from bots.inbox import catch_up
 from bots.slack import web
+from bots.turns import progress, running, turn, worker
 from tests.e2e.team import REQUEST
 from tests.servers.chat import until
 from tests.servers.model import Hang
@@ -20,7 +22,7 @@ real_platforms = pytest.mark.on("slack", "discord")
 
 @pytest.fixture(autouse=True)
 def _short_pauses(monkeypatch):
-    monkeypatch.setattr(working, "FIRST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr(worker, "FIRST_PAUSE_SECONDS", 0.01)
 
 
 @pytest.fixture
@@ -93,7 +95,7 @@ async def test_a_live_reply_does_not_overtake_a_lost_one(team):
 @pytest.mark.parametrize("reconnects", [True, False])
 async def test_lost_events_are_found(team, monkeypatch, reconnects):
     if not reconnects:
-        monkeypatch.setattr(lookout, "ROUND_SECONDS", 0.1)
+        monkeypatch.setattr(catch_up, "ROUND_SECONDS", 0.1)
         await team.start()
     thread = await team.ask("Ann")
     team.chat.event_fault = lambda: "drop"
@@ -202,7 +204,7 @@ async def test_only_the_event_that_always_fails_is_set_aside(team, monkeypatch):
     go.set()
     await team.rest()
     said = team.said(thread).text
-    assert len(tries) == 1 + working.TRIES  # once with the reply before it, and then alone
+    assert len(tries) == 1 + worker.TRIES  # once with the reply before it, and then alone
     assert said.count("set it aside") == 1
     assert "5. Flags" in said
     assert "6. Logs" in said
@@ -295,7 +297,7 @@ async def test_a_pasted_brief_and_a_click_during_slow_work(team):
 @pytest.mark.parametrize(("on", "command"), [("send", "status"), ("upload", "export md")])
 async def test_a_post_that_lands_after_it_was_sent_again_is_deleted(team, monkeypatch, on, command):
     monkeypatch.setattr(web, "TIMEOUT", 2)
-    monkeypatch.setattr(doubles, "PAUSES", [0.2] * 300)
+    monkeypatch.setattr(duplicates, "PAUSES", [0.2] * 300)
     await team.start()
     thread = await team.drafted()
     team.chat.fail("late", on=on)

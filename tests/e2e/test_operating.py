@@ -12,7 +12,7 @@ import pytest
 from typer.testing import CliRunner
 
 from bots.cli import app
-from bots.desk import housekeeping
+from bots.turns import maintenance
 from tests.servers.chat import until
 from tests.servers.model import KEY, Hang, Status
 from tests.servers.writer import TITLE, verdict
@@ -160,8 +160,8 @@ async def test_retention_erases_idle_threads_but_not_busy_ones_or_rules(team, mo
     async def threads_left(*, retention_days, days_later):
         clock = SimpleNamespace(time=lambda: now + days_later * 86_400)
         with monkeypatch.context() as later:
-            later.setattr(housekeeping, "time", clock)
-            await housekeeping.forget_the_old(storage, retention_days)
+            later.setattr(maintenance, "time", clock)
+            await maintenance.forget_the_old(storage, retention_days)
         return {row.id.removeprefix("terminal:") for row in await storage.inbox.threads()}
 
     assert await threads_left(retention_days=0, days_later=1000) == {idle, busy}

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from bots.desk import reminders
+from bots.turns import reminders
 from tests.e2e.editing import CHINESE, ENGLISH, brought, busy, differing, sections
 from tests.servers.chat import until
 from tests.servers.model import Status

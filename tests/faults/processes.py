@@ -16,7 +16,7 @@ SLOW_IMPORTS = [
     "agent.llm.hosted",
     "bots.slack.adapter",
     "bots.discord.adapter",
-    "bots.workers",
+    "bots.turns.distributed",
     "memory.postgres.storage",
     "openai.resources.chat",
 ]

@@ -10,21 +10,23 @@ from bots.cli import main
 
 def hurry():
     from agent.llm import client as llm
-    from bots.desk import doubles, lookout, pacing, progress, working
+    from bots.delivery import duplicates, pacing
     from bots.discord import client
+    from bots.inbox import catch_up
     from bots.slack import web
+    from bots.turns import progress, worker
 
     web.TIMEOUT = client.CALL_SECONDS = 3
-    doubles.PAUSES = (1, 2, 4)
-    lookout.ROUND_SECONDS = lookout.RETRY_SECONDS = 0.5
-    working.FIRST_PAUSE_SECONDS, working.LONGEST_PAUSE_SECONDS = 0.05, 0.5
+    duplicates.PAUSES = (1, 2, 4)
+    catch_up.ROUND_SECONDS = catch_up.RETRY_SECONDS = 0.5
+    worker.FIRST_PAUSE_SECONDS, worker.LONGEST_PAUSE_SECONDS = 0.05, 0.5
     progress.QUIET_SECONDS = progress.SECONDS_BETWEEN_UPDATES = 0.2
     pacing.SECONDS_BETWEEN_EDITS = llm.FIRST_BACK_OFF_SECONDS = 0.05
     if "COPYDESK_DATABASE_URL" in os.environ:
-        from bots import workers
+        from bots.turns import distributed
         from memory.postgres import jobs
 
-        jobs.HEARTBEAT_SECONDS = workers.SWEEP_SECONDS = 0.5
+        jobs.HEARTBEAT_SECONDS = distributed.SWEEP_SECONDS = 0.5
         jobs.STALLED_SECONDS = 4
 
 

@@ -1,9 +1,9 @@
 import pytest
 
-from bots.desk.platform import Refused, Unavailable
 from bots.discord import gateway
 from bots.discord.adapter import Discord
 from bots.discord.setup import instructions
+from bots.platform import Refused, Unavailable
 from tests.servers.chat import until
 from tests.servers.discord import DiscordChat
 

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from bots.desk.platform import Button, Message
+from bots.platform import Button, Message
 
 GATE = "draft.2!" + "a-" * 26
 CARD = Message("Draft v2", (Button("approve", "通过", GATE), Button("changes", "提出修改", GATE)))

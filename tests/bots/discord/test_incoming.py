@@ -1,6 +1,6 @@
 import pytest
 
-from bots.desk.platform import Message, Refused
+from bots.platform import Message, Refused
 from tests.servers.chat import until
 
 

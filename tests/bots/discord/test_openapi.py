@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
-from bots.desk.platform import Button, File, Message
+from bots.platform import Button, File, Message
 
 SPEC = Path(__file__).parents[4] / "shared/data/discord-openapi.json"
 

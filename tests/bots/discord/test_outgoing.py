@@ -4,8 +4,8 @@ import time
 import discord
 import pytest
 
-from bots.desk.platform import Button, File, Message, Refused, Unavailable
 from bots.discord import client, outgoing
+from bots.platform import Button, File, Message, Refused, Unavailable
 
 CARD = Message("Plan v1", (Button("approve", "Approve", "plan.1"),))
 UPLOAD = Message(file=File("草稿 v1.md", "# 标题".encode()))

@@ -3,7 +3,7 @@ import time
 import pytest
 from yarl import URL
 
-from bots.desk.platform import File, Message, Refused, Unavailable
+from bots.platform import File, Message, Refused, Unavailable
 from bots.slack import files
 from tests.servers.chat import until
 from tests.servers.slack import SlackChat

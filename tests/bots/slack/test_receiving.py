@@ -3,8 +3,8 @@ import logging
 
 import pytest
 
-from bots.desk.events import Person
-from bots.desk.platform import Button, File, Message
+from bots.events import Person
+from bots.platform import Button, File, Message
 from bots.slack import directory
 from tests.servers.chat import until
 from tests.servers.slack_workspace import TEAM

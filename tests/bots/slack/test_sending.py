@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from bots.desk.platform import Button, Message, Refused, Unavailable
+from bots.platform import Button, Message, Refused, Unavailable
 from bots.slack import web
 from tests.servers.slack_workspace import Thread
 

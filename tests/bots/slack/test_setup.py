@@ -4,7 +4,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from bots.desk.platform import Refused
+from bots.platform import Refused
 from bots.slack import setup
 from bots.slack.adapter import Slack
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bots.desk.escaping import escape
-from bots.desk.platform import Button, Message
+from bots.messages.escaping import escape
+from bots.platform import Button, Message
 from bots.slack.mrkdwn import to_markdown
 from bots.slack.outgoing import render, split
 from bots.slack.pings import disarm

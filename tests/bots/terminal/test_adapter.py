@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 from rich.console import Console
 
-from bots.desk.events import Attachment
-from bots.desk.platform import Button, File, Message, Refused
+from bots.events import Attachment
+from bots.platform import Button, File, Message, Refused
 from bots.terminal import files
 from bots.terminal.adapter import Terminal
 from bots.terminal.events import terminal_event, terminal_place

@@ -8,7 +8,7 @@ from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
 from rich.console import Console
 
-from bots.desk.platform import Message
+from bots.platform import Message
 from bots.terminal.adapter import Terminal
 from bots.terminal.chat import converse
 from bots.terminal.events import terminal_place

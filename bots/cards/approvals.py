@@ -1,0 +1,73 @@
+"""Cards about approvals and the sign-off."""
+
+from typing import Any
+
+from agent.gates import Gate
+from agent.state import title
+from bots.cards import status
+from bots.cards.common import gate_buttons, gate_name, markdown_file
+from bots.delivery.card import Card
+from bots.messages import bullets, joined, lines, paragraphs
+from bots.threads.thread import Thread
+
+MOST_GAPS = 20
+
+
+async def approval_card(kind: str, values: dict[str, Any], thread: Thread) -> Card | None:
+    """None for a notice that is about something else."""
+    words, gate, name = thread.words, thread.state["gate"], values.get("name", "")
+    what, buttons = gate_name(gate, words), gate_buttons(gate, words)
+    match kind:
+        case "confirm" if buttons:
+            return Card(words("approval.confirm", name=name, what=what), buttons)
+        case "confirm" | "waiting":
+            return Card(await status.status_text(thread), buttons)
+        case "confirm_gaps":
+            gaps = values["gaps"]
+            warning = words("approval.confirm_gaps", name=name, what=what, count=len(gaps))
+            return Card(paragraphs(warning, bullets(gaps[:MOST_GAPS])), buttons, shows=gate)
+        case "nothing_to_approve":
+            return Card(words("approval.nothing"))
+        case "already_final" | "confirm_gaps_above":
+            return Card(words(f"approval.{kind}", name=name, what=what))
+        case "not_an_approver":
+            names = words.listed(values["names"])
+            return Card(words("approval.not_an_approver", name=name, names=names))
+        case "stale_approval":
+            return _stale(name, values["seen"], thread)
+        case "approved_in_part":
+            return _in_part(values["needed"], values["others"], thread)
+        case "final":
+            return await _final(thread)
+    return None
+
+
+def _stale(name: str, seen: str, thread: Thread) -> Card:
+    state, words, article = thread.state, thread.words, Gate.parse(seen).article
+    old = gate_name(seen, words) if article == state["article"] else words("approval.earlier")
+    key = "approval.stale" if article else "approval.early"
+    return Card(words(key, name=name, seen=old, what=gate_name(state["gate"], words)))
+
+
+def _in_part(needed: int, others: list[str], thread: Thread) -> Card:
+    state, words = thread.state, thread.words
+    so_far = words(
+        "approval.in_part",
+        names=words.listed(approval["name"] for approval in state["approvals"]),
+        what=gate_name(state["gate"], words),
+        count=len(state["approvals"]),
+        needed=needed,
+    )
+    waiting = words("approval.waiting_for", names=words.listed(others)) if others else ""
+    return Card(joined(" ", [so_far, waiting]))
+
+
+async def _final(thread: Thread) -> Card:
+    state, words = thread.state, thread.words
+    text = lines(
+        words("approval.final", title=title(state)),
+        joined(" · ", [status.signed(state, words), await status.usage(thread)]),
+        words("approval.afterwards"),
+    )
+    file = markdown_file(await thread.version(state["version"]), final=True)
+    return Card(text, files=(file,), shows=state["gate"])

@@ -1,0 +1,62 @@
+"""Small parts that several cards share."""
+
+import regex
+
+from agent.document.citations import render, without_marks
+from agent.document.languages import unit_of
+from agent.document.structure import body_of, title_of
+from agent.document.text import length
+from agent.gates import Gate
+from bots.messages import Markdown, Words
+from bots.platform import Button, File
+from memory.articles import Draft, Version
+
+LONGEST_NAME = 60
+
+
+def gate_buttons(gate: str, words: Words) -> tuple[Button, ...]:
+    parsed = Gate.parse(gate)
+    if parsed.stage not in ("plan", "draft"):
+        return ()
+    approve = words("button.approve_anyway" if parsed.warned else "button.approve")
+    return (
+        Button("approve", approve, gate),
+        Button("changes", words("button.changes"), gate),
+        Button("stop", words("button.stop"), gate),
+    )
+
+
+def gate_name(gate: str, words: Words) -> Markdown:
+    """Such as "plan v2" or "draft v1"."""
+    parsed = Gate.parse(gate)
+    key = "approval.plan" if parsed.stage == "plan" else "approval.draft"
+    return words(key, number=parsed.version)
+
+
+def bar(value: float, out_of: float) -> str:
+    filled = round(5 * value / out_of)
+    return "▰" * filled + "▱" * (5 - filled)
+
+
+def size_of(draft: Draft) -> int:
+    return length(without_marks(body_of(draft["sections"])))
+
+
+def amount(count: int, language: str, words: Words) -> Markdown:
+    return words(f"unit.{unit_of(language)}", count=count)
+
+
+def markdown_of(version: Version) -> str:
+    return render(version["draft"], version["passages"])
+
+
+def file_name(version: Version, ending: str) -> str:
+    """Only letters and digits come from the title, so it cannot name a path."""
+    title = title_of(version["draft"]["sections"]).casefold()
+    name = "-".join(regex.findall(r"[\p{L}\p{M}\p{N}]+", regex.sub("['’]", "", title)))
+    return f"{name[:LONGEST_NAME].strip('-') or 'article'}{ending}"
+
+
+def markdown_file(version: Version, *, final: bool = False) -> File:
+    ending = ".md" if final else f"-v{version['number']}.md"
+    return File(file_name(version, ending), markdown_of(version).encode())

@@ -1,0 +1,103 @@
+"""Cards for what the graph left to be said."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from agent.document.text import shortened
+from agent.state import Halt, Notice, has_work_left
+from bots.cards.approvals import approval_card
+from bots.cards.plan import plan_card
+from bots.cards.versions import credit, scores_card, version_card
+from bots.delivery.card import RETRY, Card
+from bots.messages import (
+    Markdown,
+    Words,
+    as_markdown,
+    bullets,
+    joined,
+    lines,
+    paragraphs,
+    quoted,
+)
+from bots.platform import Button
+from bots.threads.thread import Thread
+from memory.articles import Passage
+
+LONGEST_NAME, LONGEST_PASSAGE = 200, 900  # characters
+
+
+async def card_for(notice: Notice, thread: Thread) -> Card:
+    kind, values = notice["kind"], notice["values"]
+    if "by" in values:
+        values = values | {"name": values["by"]["name"]}
+    match kind:
+        case "plan":
+            return plan_card(thread.state, thread.words, **values)
+        case "version":
+            return await version_card(thread, **values)
+        case "scores":
+            return await scores_card(thread, **values)
+        case "stopped":
+            return _stopped(thread)
+    return await approval_card(kind, values, thread) or Card(_text(kind, values, thread.words))
+
+
+def _text(kind: str, values: dict[str, Any], words: Words) -> Markdown:
+    match kind:
+        case "say" | "ask":
+            return as_markdown(values["text"])
+        case "answer":
+            passages = (quoted_passage(passage, words) for passage in values["passages"])
+            figures = words.listed(values["unsourced"])
+            caution = figures and words("scores.unsourced", items=figures)
+            return paragraphs(Markdown(values["text"]), *passages, caution)
+        case "unreadable":
+            return unreadable_text(values["name"], values["cause"], values["detail"], words)
+        case "unchanged":
+            return words(f"unchanged.{values['why']}", words=values["words"])
+        case "dropped" | "still_held":
+            return _requests(kind, values["asked"], words)
+        case "conflict":
+            question = values["question"] or words("notice.which_request")
+            how = words("notice.how_to_choose", name=values["asked"][-1]["name"])
+            return paragraphs(_requests(kind, values["asked"], words), lines(question, how))
+        case "unclear":
+            question = values["question"] or words("notice.which_part")
+            return words("notice.unclear", name=values["name"], question=question)
+    return words(f"notice.{kind}", **values)
+
+
+def _requests(kind: str, asked: Sequence[dict[str, str]], words: Words) -> Markdown:
+    return paragraphs(words(f"notice.{kind}"), bullets(credit(one, words) for one in asked))
+
+
+def _stopped(thread: Thread) -> Card:
+    state, words = thread.state, thread.words
+    asked = [{"name": reply["by"]["name"], "text": reply["text"]} for reply in state["changes"]]
+    text = paragraphs(words("notice.stopped"), _requests("unmade", asked, words) if asked else "")
+    return Card(text, (_retry_button(words),) if has_work_left(state) else ())
+
+
+def _retry_button(words: Words) -> Button:
+    return Button("retry", words("button.retry"), RETRY)
+
+
+def halt_text(halt: Halt, words: Words) -> Markdown:
+    detail = halt["detail"] and words("halt.detail", detail=halt["detail"])
+    return joined(" ", [words(f"halt.{halt['cause']}"), detail])
+
+
+def halt_card(halt: Halt, words: Words) -> Card:
+    return Card(lines(halt_text(halt, words), words("halt.kept")), (_retry_button(words),))
+
+
+def unreadable_text(name: str, cause: str, detail: str, words: Words) -> Markdown:
+    why = words(f"unreadable.{cause}")
+    why = words("unreadable.detail", why=why, detail=detail) if detail else why
+    key = "unreadable.named" if name else "unreadable.unnamed"
+    return words(key, name=shortened(name, LONGEST_NAME), why=why)
+
+
+def quoted_passage(passage: Passage, words: Words) -> Markdown:
+    text = shortened(passage["text"], LONGEST_PASSAGE)
+    return quoted(words("sources.passage", title=passage["title"], text=text))

@@ -1,0 +1,1 @@
+"""An event in: who is served, storing it once, and catching up on missed ones."""

@@ -1,0 +1,34 @@
+"""What all threads share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from agent.context import Options
+from agent.graph import Graph
+from agent.llm.client import Models
+from agent.sources.fetching import Fetcher
+from agent.sources.search import WebSearch
+from bots.delivery.duplicates import Doubles
+from bots.delivery.pacing import Pacer
+from bots.inbox.access import Access
+from bots.platform import Platform
+from bots.threads.drafts_ahead import DraftsAhead
+from bots.threads.limits import Limits, Prices
+from memory.storage import Storage
+
+
+@dataclass(frozen=True)
+class Services:
+    storage: Storage
+    graph: Graph
+    models: Models
+    platforms: Mapping[str, Platform]
+    fetcher: Fetcher
+    web: WebSearch | None
+    options: Options
+    access: Access
+    limits: Limits
+    prices: Prices | None
+    ahead: DraftsAhead
+    pacer: Pacer = field(default_factory=Pacer)
+    doubles: Doubles = field(default_factory=Doubles)

@@ -1,0 +1,106 @@
+"""One chat thread, for the length of a turn."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import cast
+
+from langchain_core.runnables import RunnableConfig
+
+from agent.context import Cancellation, Context
+from agent.state import State, blank
+from bots.delivery.card import NOTHING, Card
+from bots.delivery.sending import Delivery
+from bots.events import Event, Place, Receive
+from bots.messages import Markdown, Words
+from bots.platform import Platform
+from bots.threads.services import Services
+from bots.threads.spending import Account
+from memory.articles import Review, Version
+from memory.channels import ChannelRecords
+from memory.threads import ThreadRecords
+
+
+@dataclass
+class Thread:
+    services: Services
+    place: Place
+    receive: Receive  # for events that a turn makes
+    latest_text: str  # decides the bot's language until there is a request
+    state: State = field(default_factory=blank)
+    interrupt: str = ""  # the id of the pause that the graph waits at, if it does
+    next_step: str = ""
+    has_checkpoint: bool = False
+    doing: Markdown = NOTHING  # the work in hand
+
+    @property
+    def platform(self) -> Platform:
+        return self.services.platforms[self.place.platform]
+
+    @property
+    def records(self) -> ThreadRecords:
+        return ThreadRecords(self.services.storage.store, self.place.id)
+
+    @property
+    def channel(self) -> ChannelRecords:
+        return ChannelRecords(self.services.storage.store, self.place.channel_key)
+
+    @property
+    def delivery(self) -> Delivery:
+        outbox, ledger = self.records.outbox, self.records.ledger
+        pacer, doubles = self.services.pacer, self.services.doubles
+        return Delivery(self.platform, self.place, outbox, ledger, pacer, doubles)
+
+    @property
+    def words(self) -> Words:
+        return Words.answering(self.state["brief"]["request"] or self.latest_text)
+
+    @property
+    def config(self) -> RunnableConfig:
+        return {"configurable": {"thread_id": self.place.id}}
+
+    async def load(self) -> None:
+        snapshot = await self.services.graph.aget_state(self.config)
+        self.has_checkpoint = bool(snapshot.values)
+        self.state = cast(State, blank() | snapshot.values)
+        self.interrupt = snapshot.interrupts[0].id if snapshot.interrupts else ""
+        self.next_step = snapshot.next[0] if snapshot.next else ""
+
+    async def pause_with(self, update: Mapping[str, object]) -> None:
+        """Bring the graph straight to its pause, dropping any step that was due."""
+        context = self.context(self.account(""))  # no model is called on the way
+        await self.services.graph.ainvoke(
+            cast(State, update), self.config, context=context, durability="sync"
+        )
+        await self.load()
+
+    async def version(self, number: int) -> Version:
+        return await self.records.version(self.state["article"], number)
+
+    async def review(self, number: int) -> Review | None:
+        return await self.records.reviews(self.state["article"]).get(str(number))
+
+    async def post(self, key: str, card: Card) -> None:
+        await self.delivery.post(key, card, self.words)
+
+    async def answer(self, event: Event, text: Markdown, *, part: str = "answer") -> None:
+        await self.post(f"{event.key}:{part}", Card(text))
+
+    async def promise(self, event: Event, text: Markdown) -> None:
+        """Fix the coming `answer`, ahead of a change after which a replay would word another."""
+        await self.delivery.promise(f"{event.key}:answer", Card(text))
+
+    def account(self, person_key: str) -> Account:
+        return Account(self.records, self.state["article"], person_key, self.services.limits)
+
+    def context(self, account: Account) -> Context:
+        services = self.services
+        return Context(
+            models=services.models.metered(account),
+            store=services.storage.store,
+            thread=self.records,
+            channel=self.channel,
+            fetcher=services.fetcher,
+            web=services.web,
+            options=services.options,
+            cancellation=Cancellation(services.limits.turn_seconds),
+        )

@@ -1,0 +1,1 @@
+"""One turn of one thread: scheduling, running, stopping and progress."""

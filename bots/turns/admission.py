@@ -1,0 +1,163 @@
+"""What becomes of one event: it is ignored, refused, answered here, or handed to the graph."""
+
+from contextlib import suppress
+from typing import cast, get_args
+
+from agent.gates import Gate
+from agent.sources.documents import Document
+from agent.sources.material import keep_source, unreadable
+from agent.state import Order, Reply, has_work_left
+from agent.style.forgetting import note_repetition
+from bots.commands.handlers import HANDLERS
+from bots.commands.memory import is_for_the_writer
+from bots.commands.parsing import Command, parse
+from bots.delivery.card import Card
+from bots.events import Event
+from bots.messages import Markdown
+from bots.platform import Refused
+from bots.threads.thread import Thread
+from bots.turns.reminders import remind
+from bots.uploads import LONG_PASTE, MAX_FILES, paste_key, read_attachments, report
+from memory.articles import Author
+from memory.threads import Upload
+
+
+async def admit(event: Event, thread: Thread, *, is_ours: bool) -> Reply | None:
+    """The reply for the graph, or None if the event has been dealt with."""
+    if event.kind == "reminder":
+        await remind(event, thread)
+        return None
+    command = parse(event)
+    seen = event.gate or await thread.delivery.seen_at(event.sent_at)
+    if not _is_listening(event, command, seen, thread, is_ours=is_ours):
+        return None
+    if event.kind != "referral" and not thread.services.access.serves(event.sender, event.place):
+        await _turn_away(event, thread)
+        return None
+    reply = _reply(event, seen)
+    if event.is_aside:
+        return reply if event.kind != "edit" else None
+    if refusal := await _refusal(event, command, thread):
+        await thread.answer(event, refusal)
+        return None
+    if command is None:
+        return await _with_material(reply, event, thread, is_ours=is_ours)
+    if command.name in get_args(Order):
+        return reply | {"order": cast(Order, command.name), "number": command.number}
+    await HANDLERS[command.name](command, event, thread)
+    return _as_change(command, reply, thread)
+
+
+def _is_listening(
+    event: Event, command: Command | None, seen: str, thread: Thread, *, is_ours: bool
+) -> bool:
+    state = thread.state
+    if event.to_bot or has_work_left(state):
+        return True
+    if state["stage"] == "idle":
+        return is_ours
+    # A reply that was written before the final was posted is still about the draft.
+    return Gate.parse(seen) != Gate(state["article"], "final", state["version"]) or bool(
+        command or state["asked"]
+    )
+
+
+async def _turn_away(event: Event, thread: Thread) -> None:
+    if event.to_bot and not event.sender.is_bot:
+        with suppress(Refused):
+            card = Card(thread.words("general.not_allowed"), only_for=event.sender.id)
+            await thread.post(f"{event.key}:answer", card)
+
+
+async def _refusal(event: Event, command: Command | None, thread: Thread) -> Markdown | None:
+    words, limits, name = thread.words, thread.services.limits, event.sender.name
+    if event.kind == "edit":
+        return words("general.edited", name=name)
+    if len(event.text) > limits.request_characters:
+        return words(
+            "general.request_too_long", size=len(event.text), limit=limits.request_characters
+        )
+    if len(event.attachments) > MAX_FILES:
+        return words("general.too_many_files", limit=MAX_FILES)
+    sets_off_work = command is None or command.name in ("approve", "retry")
+    if sets_off_work and limits.running_articles and not thread.state["version"]:
+        running = await thread.services.storage.inbox.threads_ahead_of(event.key)
+        if running >= limits.running_articles:
+            return words("general.too_many_running", name=name, limit=limits.running_articles)
+    return None
+
+
+def _reply(event: Event, seen: str) -> Reply:
+    sender = event.sender
+    return Reply(
+        key=event.key,
+        by=Author(id=sender.id, name=sender.name, key=event.place.person_key(sender.id)),
+        text=event.text,
+        order="",
+        number=0,
+        seen=seen,
+        to_bot=event.to_bot,
+        is_aside=event.is_aside,
+        is_rule=False,
+        is_in_style=False,
+        uploads=[],
+        original=event.original,
+    )
+
+
+def _as_change(command: Command, reply: Reply, thread: Thread) -> Reply | None:
+    """A rule that is stated in an article's thread is also a change to that article."""
+    state = thread.state
+    if command.name not in ("remember", "house") or not is_for_the_writer(command.text):
+        return None
+    if state["stage"] in ("idle", "asking"):
+        return None
+    applies = command.name == "house" or reply["by"] == state["brief"]["by"]
+    return reply | {"text": command.text, "is_rule": True, "is_in_style": applies}
+
+
+async def _with_material(
+    reply: Reply, event: Event, thread: Thread, *, is_ours: bool
+) -> Reply | None:
+    files = await read_attachments(event, thread)
+    if files.causes and not files.documents:
+        # A draft is not to be changed on the word of a file that could not be read.
+        if thread.state["version"] and set(files.causes) != {"unsupported"}:
+            await thread.answer(event, thread.words("unreadable.untouched"))
+            return None
+        if not event.text:
+            return None
+    for position, document in enumerate(files.documents):
+        if _is_long_paste(document, event, thread):
+            reply["text"], key = document.text, paste_key(event.key)
+        else:
+            reply["uploads"].append(key := f"{event.key}:{position}")
+        await thread.records.uploads.put(key, Upload(name=document.title, text=document.text))
+    if not is_ours and thread.state["stage"] == "idle" and event.place.audience != "direct":
+        await _read_discussion(event, thread)
+    await note_repetition(thread.records, reply["text"])
+    return reply
+
+
+def _is_long_paste(document: Document, event: Event, thread: Thread) -> bool:
+    """Whether a file stands for the message itself."""
+    fits = len(document.text) <= thread.services.limits.request_characters
+    return document.title == LONG_PASTE and not event.text and fits
+
+
+async def _read_discussion(event: Event, thread: Thread) -> None:
+    """A thread that people were already talking in is material for the article."""
+    title = thread.words("sources.discussion")
+    try:
+        history = await thread.platform.history(thread.place)
+    except Refused as refusal:
+        await report([unreadable(title, "no_history", str(refusal))], event, thread, part="history")
+        return
+    said = [
+        await thread.platform.complete(one)
+        for one in history
+        if one.sent_at < event.sent_at and one.text and not one.to_bot
+    ]
+    if said:
+        discussion = Document(title, "\n\n".join(f"{one.sender.name}: {one.text}" for one in said))
+        await keep_source(thread.records.sources(thread.state["article"]), discussion, "discussion")

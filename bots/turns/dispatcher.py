@@ -1,0 +1,92 @@
+"""The desk: it stores what comes in, and has each thread's inbox worked through."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from contextvars import ContextVar
+
+from bots.events import Event, Place
+from bots.inbox.catch_up import Lookout
+from bots.inbox.storing import store
+from bots.threads.services import Services
+from bots.turns import maintenance
+from bots.turns.failures import Excuses
+from bots.turns.scheduling import InProcess, Scheduler, Work
+from bots.turns.worker import Worker
+from memory.outages import storage_outage
+
+log = logging.getLogger(__name__)
+current_thread: ContextVar[str] = ContextVar("current_thread", default="")  # for log lines
+
+
+class Desk:
+    def __init__(
+        self,
+        services: Services,
+        *,
+        only_thread: str | None = None,
+        scheduler: Callable[[Work], Scheduler] = InProcess,
+    ) -> None:
+        """With `only_thread`, work that is owed in other threads is left for later."""
+        self.services = services
+        self._only_thread = only_thread
+        self._scheduler = scheduler(self._work)
+        self._lookout = Lookout(services.platforms, services.storage.inbox, self._wake)
+        self._excuses = Excuses(services)
+        self._chores: set[asyncio.Task[None]] = set()
+
+    async def start(self) -> None:
+        """Finish the turns that the last run left unfinished, and watch for missed messages."""
+        for thread_id in await self.services.storage.inbox.busy_threads():
+            if thread_id.partition(":")[0] in self.services.platforms:
+                # An event that kills the process shows as the same line at every start.
+                log.warning("%s has unfinished work", thread_id)
+                await self._wake(thread_id)
+        self._spawn(self._lookout.keep_watch())
+
+    def keep_house(self, *, retention_days: int) -> None:
+        self._spawn(maintenance.keep_house(self.services, self.receive, retention_days))
+
+    async def close(self) -> None:
+        """Drop all work at once. It resumes, from its checkpoints, at the next start."""
+        for task in self._chores:
+            task.cancel()
+        await asyncio.gather(self._scheduler.close(), *self._chores, return_exceptions=True)
+        await self.services.ahead.close()
+        await self.services.doubles.close()
+
+    async def receive(self, event: Event) -> None:
+        try:
+            if await store(event, self.services.storage.inbox):
+                await self._wake(event.place.id)
+        except Exception as error:
+            if outage := storage_outage(error):
+                log.error("An event in %s cannot be stored for now: %s", event.place.id, outage)
+                self._lookout.read_again(event.place.platform)
+                if event.to_bot:
+                    self._spawn(self._excuses.cannot_save(event))
+            raise
+
+    def connected(self, platform: str) -> None:
+        self._lookout.read_again(platform)
+
+    @property
+    def is_idle(self) -> bool:
+        return self._scheduler.is_idle
+
+    async def settled(self, place: Place) -> None:
+        """Wait until a thread's inbox is empty."""
+        await self._scheduler.settled(place.id)
+
+    async def _wake(self, thread_id: str) -> None:
+        if self._only_thread in (None, thread_id):
+            await self._scheduler.wake(thread_id)
+
+    async def _work(self, thread_id: str, bell: asyncio.Event) -> None:
+        current_thread.set(thread_id)
+        await Worker(thread_id, self.services, self.receive, self._excuses, bell).empty_inbox()
+
+    def _spawn(self, chore: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(chore)
+        self._chores.add(task)
+        task.add_done_callback(self._chores.discard)

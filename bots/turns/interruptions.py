@@ -1,0 +1,103 @@
+"""Replies that arrive while the bot works: `stop` and `status` overtake, others are reacted to."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+
+from agent.context import Cancellation
+from bots.cards.status import status_text
+from bots.commands.parsing import parse
+from bots.events import Event
+from bots.platform import PlatformError
+from bots.threads.thread import Thread
+from memory.leases import Superseded
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 1.0  # for a look that failed, and for replies that another process stored
+
+
+@asynccontextmanager
+async def watching_inbox(
+    thread: Thread, cancellation: Cancellation, bell: asyncio.Event
+) -> AsyncIterator[None]:
+    """`bell` rings when the thread's inbox has something new."""
+    watcher = _Watcher(thread, cancellation)
+    await watcher.look()  # a `stop` that is already waiting lets no work begin
+    # Two tasks, so that a slow reaction cannot hold up a `stop`.
+    tasks = [asyncio.create_task(job) for job in (watcher.watch(bell), watcher.acknowledge())]
+    try:
+        yield
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+
+
+class _Watcher:
+    def __init__(self, thread: Thread, cancellation: Cancellation) -> None:
+        self._thread, self._cancellation = thread, cancellation
+        self._inbox = thread.services.storage.inbox
+        self._noticed: set[str] = set()  # whole bodies, since an edit may make a reply a `stop`
+        self._unacknowledged: asyncio.Queue[Event] = asyncio.Queue()
+
+    async def watch(self, bell: asyncio.Event) -> None:
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POLL_SECONDS):
+                    await bell.wait()
+            bell.clear()
+            await self.look()
+
+    async def look(self) -> None:
+        with _surviving(self._cancellation):
+            for entry in await self._inbox.unhandled(self._thread.place.id):
+                if not entry.interrupt and entry.body not in self._noticed:
+                    await self._notice(Event.model_validate_json(entry.body))
+                    self._noticed.add(entry.body)
+
+    async def acknowledge(self) -> None:
+        thread = self._thread
+        while True:
+            event = await self._unacknowledged.get()
+            with _surviving(self._cancellation):
+                if not await self._is_served(event):
+                    continue
+                if _command(event) == "status" and thread.doing:
+                    await thread.answer(event, await status_text(thread))
+                    await self._inbox.finish([event.key])
+                elif event.kind == "message":
+                    await thread.platform.react(event)
+
+    async def _notice(self, event: Event) -> None:
+        if event.kind in ("edit", "reminder", "referral") or event.is_aside:
+            return
+        if _command(event) != "stop":
+            self._unacknowledged.put_nowait(event)
+        elif await self._is_served(event):
+            # It stays in the inbox, to hold back the replies before it and to outlast a crash.
+            self._cancellation.cancel()
+            self._thread.services.ahead.cancel(self._thread.place.id)
+
+    async def _is_served(self, event: Event) -> bool:
+        event = await self._thread.platform.complete(event)
+        return self._thread.services.access.serves(event.sender, event.place)
+
+
+def _command(event: Event) -> str:
+    command = parse(event)
+    return command.name if command else ""
+
+
+@contextmanager
+def _surviving(cancellation: Cancellation) -> Iterator[None]:
+    """Nothing is lost by a failure here: the event keeps its place, and has its turn later."""
+    try:
+        yield
+    except Superseded:
+        cancellation.cancel()  # nothing that the step in hand makes could be kept
+    except PlatformError as error:
+        log.info("A waiting reply was not acknowledged: %s", error)
+    except Exception:
+        log.exception("A waiting reply was not acknowledged")
