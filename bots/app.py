@@ -16,7 +16,7 @@ from bots.settings import Settings
 from bots.threads.drafts_ahead import DraftsAhead
 from bots.threads.limits import Limits, Price, Prices
 from bots.threads.services import Services
-from bots.turns.dispatcher import Desk
+from bots.turns.dispatcher import Dispatcher
 from bots.turns.scheduling import InProcess, Scheduler, Work
 from memory.sqlite import open_sqlite
 from memory.storage import Storage
@@ -25,15 +25,15 @@ HOSTED_CONTEXT_TOKENS = 32_000
 
 
 @asynccontextmanager
-async def open_desk(
+async def open_dispatcher(
     settings: Settings,
     platforms: Sequence[Platform],
     *,
     unattended: bool = False,
     only_thread: str | None = None,
     listening: bool = True,
-) -> AsyncIterator[Desk]:
-    """A desk that is at work, and listening on each platform unless told not to."""
+) -> AsyncIterator[Dispatcher]:
+    """A dispatcher that is at work, and listening on each platform unless told not to."""
     async with AsyncExitStack() as stack:
         storage = await stack.enter_async_context(open_storage(settings))
         for platform in platforms:
@@ -61,12 +61,12 @@ async def open_desk(
             ),
         )
         scheduler = await stack.enter_async_context(_scheduler(settings, services, only_thread))
-        desk = Desk(services, only_thread=only_thread, scheduler=scheduler)
-        stack.push_async_callback(desk.close)
-        await desk.start()
+        dispatcher = Dispatcher(services, only_thread=only_thread, scheduler=scheduler)
+        stack.push_async_callback(dispatcher.close)
+        await dispatcher.start()
         for platform in platforms if listening else ():
-            await platform.listen(desk)
-        yield desk
+            await platform.listen(dispatcher)
+        yield dispatcher
 
 
 def open_storage(

@@ -63,7 +63,7 @@ class Event(BaseModel, frozen=True):
     """Something a person did.
 
     A click's `text` is the button's typed twin; a form's is what was typed into it.
-    The desk makes two kinds itself: reminders, and referrals from one thread to another.
+    Copydesk makes two kinds itself: reminders, and referrals from one thread to another.
     """
 
     key: str  # the identity of the message or click; twins, redeliveries and edits share it

@@ -1,4 +1,4 @@
-"""What the desk counts for Prometheus. No label names a person, a channel or a thread."""
+"""What Copydesk counts for Prometheus. No label names a person, a channel or a thread."""
 
 from prometheus_client import Counter, Histogram
 

@@ -1,4 +1,4 @@
-"""What the desk needs from a chat platform. Adapters translate; they decide nothing."""
+"""What Copydesk needs from a chat platform. Adapters translate; they decide nothing."""
 
 from dataclasses import dataclass
 from typing import Literal, Protocol
@@ -60,7 +60,7 @@ class Unavailable(PlatformError):
 
 
 class Listener(Protocol):
-    """The desk, as an adapter sees it."""
+    """Where an adapter hands its events."""
 
     async def receive(self, event: Event) -> None:
         """Store the event. It is quick; acknowledge only after it has returned."""
@@ -101,7 +101,7 @@ class Platform(Protocol):
         """Turn Markdown into message texts that fit, read well here and cannot ping."""
 
     async def send(self, place: Place, key: str, message: Message) -> Receipt:
-        """Post at most once: a retry that could double the message is the desk's to make."""
+        """Post at most once: a retry that could double the message is the caller's to make."""
 
     async def find(self, place: Place, key: str, message: Message, since: float) -> Receipt | None:
         """Look for a message whose `send`, begun at `since` by our clock, may have worked."""

@@ -17,7 +17,7 @@ class Upload(TypedDict):
     text: str
 
 
-class Owed(TypedDict):
+class OutboxEntry(TypedDict):
     """A card as it was first worded and split. It is emptied once all of it is posted."""
 
     parts: list[str]
@@ -70,7 +70,7 @@ class ThreadRecords:
     thread: str
 
     @property
-    def outbox(self) -> Records[Owed]:
+    def outbox(self) -> Records[OutboxEntry]:
         return Records(self.store, "thread", self.thread, "outbox")
 
     @property

@@ -5,7 +5,7 @@ from secrets import token_hex
 
 from rich.console import Console
 
-from bots.app import open_desk
+from bots.app import open_dispatcher
 from bots.cli.starting import warn_if_embedded
 from bots.events import Place
 from bots.logs import start_logging
@@ -27,14 +27,18 @@ async def chat_in_terminal(settings: Settings, thread: str | None, user: str) ->
     terminal.open_thread = place.thread
     warn_if_embedded(settings)
     start_logging(settings, to_file=True)
-    async with open_desk(settings, [terminal], only_thread=place.id) as desk:
-        if not await desk.services.storage.inbox.thread(place.id):
+    async with open_dispatcher(settings, [terminal], only_thread=place.id) as dispatcher:
+        if not await dispatcher.services.storage.inbox.thread(place.id):
             greeting = "What shall I write? Give the subject, readers and length, or type `help`."
             print_line(terminal.console, greeting)
         elif terminal.console.is_terminal:
-            await desk.receive(terminal_event(place, user, "status"))
+            await dispatcher.receive(terminal_event(place, user, "status"))
         await converse(
-            terminal, place, user, receive=desk.receive, settled=lambda: desk.settled(place)
+            terminal,
+            place,
+            user,
+            receive=dispatcher.receive,
+            settled=lambda: dispatcher.settled(place),
         )
     if not thread:
         print_line(terminal.console, f"To come back: copydesk chat --thread {place.thread}")

@@ -5,7 +5,7 @@ import logging
 import signal
 from contextlib import suppress
 
-from bots.app import chat_platforms, open_desk
+from bots.app import chat_platforms, open_dispatcher
 from bots.cli.starting import EMBEDDED_WARNING, NO_PLATFORM
 from bots.logs import start_logging
 from bots.monitoring import monitoring
@@ -33,9 +33,9 @@ async def _serve(settings: Settings, *, listening: bool) -> None:
     if settings.is_embedded:
         log.warning(EMBEDDED_WARNING)
     async with (
-        open_desk(settings, platforms, listening=listening) as desk,
-        monitoring(settings, desk.services, listening=listening),
+        open_dispatcher(settings, platforms, listening=listening) as dispatcher,
+        monitoring(settings, dispatcher.services, listening=listening),
     ):
-        desk.keep_house(retention_days=settings.copydesk_retention_days)
+        dispatcher.maintain(retention_days=settings.copydesk_retention_days)
         log.info("Serving %s", " and ".join(platform.name for platform in platforms))
         await asyncio.Event().wait()

@@ -12,7 +12,7 @@ from agent.document.languages import tag_of
 from agent.document.structure import title_of
 from agent.sources.documents import Unreadable
 from agent.sources.reading import read_file
-from bots.app import open_desk
+from bots.app import open_dispatcher
 from bots.cards.common import markdown_of
 from bots.cards.notices import unreadable_text
 from bots.cli.chatting import new_thread
@@ -42,10 +42,12 @@ async def write_article(
     start_logging(settings, to_file=True)
     place = new_thread("write")
     terminal = Terminal(Console(stderr=True), settings.copydesk_data_dir / "articles")
-    async with open_desk(settings, [terminal], unattended=True, only_thread=place.id) as desk:
-        await desk.receive(terminal_event(place, user, request, sources))
-        await desk.settled(place)
-        thread = Thread(desk.services, place, desk.receive, request)
+    async with open_dispatcher(
+        settings, [terminal], unattended=True, only_thread=place.id
+    ) as dispatcher:
+        await dispatcher.receive(terminal_event(place, user, request, sources))
+        await dispatcher.settled(place)
+        thread = Thread(dispatcher.services, place, dispatcher.receive, request)
         await thread.load()
         resume = f"copydesk chat --thread {place.thread}"
         if thread.state["halt"]:

@@ -1,4 +1,4 @@
-"""The typed commands that the desk answers without the graph."""
+"""The typed commands that the dispatcher answers without the graph."""
 
 from collections.abc import Awaitable, Callable
 

@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 PAUSES = (5.0, 15.0, 40.0)  # seconds before each look
 
 
-class Doubles:
+class DuplicateChecks:
     """The looks that this process still means to take, beside its turns."""
 
     def __init__(self) -> None:

@@ -8,38 +8,38 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 from bots.delivery.card import Card
-from bots.delivery.duplicates import Doubles
+from bots.delivery.duplicates import DuplicateChecks
 from bots.delivery.pacing import Pacer
 from bots.events import Place
 from bots.messages import Words
 from bots.platform import Button, File, Message, Platform, Receipt, Refused
 from memory.leases import Superseded, under_lease
 from memory.records import Records
-from memory.threads import Owed, Sending
+from memory.threads import OutboxEntry, Sending
 
 log = logging.getLogger(__name__)
 
 MOST_MESSAGES = 10  # of an article; the rest is in its file
 SUCCESSOR_SECONDS = 60  # for the worker that took a thread over to get as far as a message
-_SETTLED = Owed(parts=[], buttons=[], ping="", only_for="", shows="", has_files=False)
+_SETTLED = OutboxEntry(parts=[], buttons=[], ping="", only_for="", shows="", has_files=False)
 
 
 @dataclass(frozen=True)
 class Delivery:
     platform: Platform
     place: Place
-    outbox: Records[Owed]
+    outbox: Records[OutboxEntry]
     ledger: Records[Sending]
     pacer: Pacer
-    doubles: Doubles
+    duplicates: DuplicateChecks
 
-    async def promise(self, key: str, card: Card) -> Owed:
+    async def promise(self, key: str, card: Card) -> OutboxEntry:
         """Fix a card's messages. A replay may word it differently, and the first wording holds."""
         if owed := await self.outbox.get(key):
             return owed
         if not card.text and not card.files:
             return _SETTLED
-        owed = Owed(
+        owed = OutboxEntry(
             parts=await asyncio.to_thread(self._split, card),
             buttons=[asdict(button) for button in card.buttons],
             ping=card.ping,
@@ -79,7 +79,7 @@ class Delivery:
             message = replace(message, text=entry["text"] or message.text)  # progress moves on
             receipt = await self.platform.find(self.place, key, message, entry["begun_at"])
             if not receipt:
-                self.doubles.watch(partial(self._delete_spares, key, message, entry["begun_at"]))
+                self.duplicates.watch(partial(self._delete_spares, key, message, entry["begun_at"]))
         receipt = receipt or await self.platform.send(self.place, key, message)
         sent = entry | {"message_id": receipt.message_id or key, "sent_at": receipt.sent_at}
         try:

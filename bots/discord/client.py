@@ -1,4 +1,4 @@
-"""discord.py's client as Copydesk sets it up, and its failures in the desk's terms."""
+"""discord.py's client as Copydesk sets it up, and its failures in Copydesk's terms."""
 
 import asyncio
 from collections.abc import AsyncIterator

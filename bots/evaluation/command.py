@@ -10,7 +10,7 @@ import typer
 from rich.console import Console
 
 from agent.llm import embedded
-from bots.app import open_desk, open_models
+from bots.app import open_dispatcher, open_models
 from bots.cli.starting import fail, warn_if_embedded
 from bots.evaluation.requests import CannotEvaluate, Request, read_requests
 from bots.evaluation.results import Case, Results
@@ -100,14 +100,14 @@ def _resumed(folder: Path, settings: Settings) -> Results:
 async def _run_the_bot(
     run: Run, cases: Sequence[Case], settings: Settings, *, routing: bool
 ) -> None:
-    # A new data folder for each sitting, or the desk would take up an interrupted article unasked.
+    # A new data folder for each sitting, or an interrupted article would be taken up unasked.
     data = run.folder / "data" / f"{datetime.now().astimezone():%Y%m%d-%H%M%S-%f}"
     apart = settings.model_copy(update={"copydesk_data_dir": data, "copydesk_database_url": None})
     warn_if_embedded(settings)
     start_logging(apart, to_file=True)
     terminal = Terminal(Console(quiet=True), data / "articles")
-    async with open_desk(apart, [terminal], unattended=True) as desk:
-        bench = Bench.at(desk)
+    async with open_dispatcher(apart, [terminal], unattended=True) as dispatcher:
+        bench = Bench.at(dispatcher)
         if cases:
             await run.write_articles(cases, bench)
         if cases and settings.copydesk_judge_model:

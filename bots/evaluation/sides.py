@@ -1,4 +1,4 @@
-"""Two ways to answer a request: through the desk, as `copydesk write` does, and by one prompt."""
+"""Two ways to answer a request: through the bot, as `copydesk write` does, and by one prompt."""
 
 import asyncio
 import time
@@ -26,7 +26,7 @@ from bots.evaluation.requests import Request
 from bots.evaluation.results import Attempt
 from bots.terminal.events import terminal_event, terminal_place
 from bots.threads.thread import Thread
-from bots.turns.dispatcher import Desk
+from bots.turns.dispatcher import Dispatcher
 from memory.articles import Author
 
 Forms = list[tuple[Prompt, BaseModel]]
@@ -34,20 +34,20 @@ Forms = list[tuple[Prompt, BaseModel]]
 
 @dataclass(frozen=True)
 class Bench:
-    """A desk whose model calls are overheard. It is given one thing to do at a time."""
+    """A dispatcher whose model calls are overheard. It is given one thing to do at a time."""
 
-    desk: Desk
+    dispatcher: Dispatcher
     forms: Forms
 
     @classmethod
-    def at(cls, desk: Desk) -> Self:
-        models = Overheard(desk.services.models, [])
-        desk.services = replace(desk.services, models=models)
-        return cls(desk, models.forms)
+    def at(cls, dispatcher: Dispatcher) -> Self:
+        models = Overheard(dispatcher.services.models, [])
+        dispatcher.services = replace(dispatcher.services, models=models)
+        return cls(dispatcher, models.forms)
 
     def thread(self, name: str) -> Thread:
         self.forms.clear()
-        return Thread(self.desk.services, terminal_place(name), self.desk.receive, "")
+        return Thread(self.dispatcher.services, terminal_place(name), self.dispatcher.receive, "")
 
 
 def context_of(thread: Thread) -> Context:
@@ -58,8 +58,8 @@ async def through_copydesk(request: Request, bench: Bench) -> Attempt:
     thread, started = bench.thread(request.key), time.monotonic()
     # Each request has a person of its own, so that nothing learned from one shapes the next.
     event = terminal_event(thread.place, request.key, request.prompt, request.sources)
-    await bench.desk.receive(event)
-    await bench.desk.settled(thread.place)
+    await bench.dispatcher.receive(event)
+    await bench.dispatcher.settled(thread.place)
     attempt = await _cost(thread, started)
     await thread.load()
     state = thread.state

@@ -35,7 +35,7 @@ class _Watch(NamedTuple):
         return self.row.id.partition(":")[0]
 
 
-class Lookout:
+class CatchUp:
     def __init__(
         self,
         platforms: Mapping[str, Platform],

@@ -1,4 +1,4 @@
-"""The Socket Mode connection: Bolt takes each envelope and the desk stores it."""
+"""The Socket Mode connection: Bolt takes each envelope and the listener stores it."""
 
 import asyncio
 import logging

@@ -1,4 +1,4 @@
-"""Slack's Web API, with the desk's errors and only those retries that cannot double a post."""
+"""Slack's Web API, with Copydesk's errors and only those retries that cannot double a post."""
 
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
@@ -18,7 +18,7 @@ Json = dict[str, Any]
 
 TIMEOUT = 15
 PAUSE = 0.25  # before a read is tried again
-LONGEST_WAIT = 60  # a longer Retry-After goes back to the desk
+LONGEST_WAIT = 60  # a longer Retry-After goes back to the caller
 
 # Below this level the SDK logs whole payloads, which hold people's text.
 sdk_log = logging.getLogger("bots.slack_sdk")
@@ -97,7 +97,7 @@ async def pages(
 
 @contextmanager
 def translated(action: str) -> Iterator[None]:
-    """Raise the desk's errors. The originals are dropped, because they quote whole requests."""
+    """Raise Copydesk's errors. The originals are dropped, because they quote whole requests."""
     try:
         yield
     except SlackApiError as error:

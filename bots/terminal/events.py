@@ -1,4 +1,4 @@
-"""What is typed in a terminal, as the desk's events."""
+"""What is typed in a terminal, as events."""
 
 import time
 from collections.abc import Iterable

@@ -43,7 +43,7 @@ class DraftsAhead:
             job = self._jobs[thread] = _Job(task, account, context.models)
             task.add_done_callback(lambda _: self._forget(thread, job))
 
-    def hurry(self, thread: str) -> None:
+    def prioritise(self, thread: str) -> None:
         """Somebody is waiting for it now."""
         if job := self._jobs.get(thread):
             job.account.background = False

@@ -8,7 +8,7 @@ from agent.graph import Graph
 from agent.llm.client import Models
 from agent.sources.fetching import Fetcher
 from agent.sources.search import WebSearch
-from bots.delivery.duplicates import Doubles
+from bots.delivery.duplicates import DuplicateChecks
 from bots.delivery.pacing import Pacer
 from bots.inbox.access import Access
 from bots.platform import Platform
@@ -31,4 +31,4 @@ class Services:
     prices: Prices | None
     ahead: DraftsAhead
     pacer: Pacer = field(default_factory=Pacer)
-    doubles: Doubles = field(default_factory=Doubles)
+    duplicates: DuplicateChecks = field(default_factory=DuplicateChecks)

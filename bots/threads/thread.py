@@ -47,8 +47,8 @@ class Thread:
     @property
     def delivery(self) -> Delivery:
         outbox, ledger = self.records.outbox, self.records.ledger
-        pacer, doubles = self.services.pacer, self.services.doubles
-        return Delivery(self.platform, self.place, outbox, ledger, pacer, doubles)
+        pacer, duplicates = self.services.pacer, self.services.duplicates
+        return Delivery(self.platform, self.place, outbox, ledger, pacer, duplicates)
 
     @property
     def words(self) -> Words:

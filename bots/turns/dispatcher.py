@@ -1,4 +1,4 @@
-"""The desk: it stores what comes in, and has each thread's inbox worked through."""
+"""The dispatcher: it stores what comes in, and has each thread's inbox worked through."""
 
 import asyncio
 import logging
@@ -6,11 +6,11 @@ from collections.abc import Callable, Coroutine
 from contextvars import ContextVar
 
 from bots.events import Event, Place
-from bots.inbox.catch_up import Lookout
+from bots.inbox.catch_up import CatchUp
 from bots.inbox.storing import store
 from bots.threads.services import Services
 from bots.turns import maintenance
-from bots.turns.failures import Excuses
+from bots.turns.failures import FailureNotices
 from bots.turns.scheduling import InProcess, Scheduler, Work
 from bots.turns.worker import Worker
 from memory.outages import storage_outage
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 current_thread: ContextVar[str] = ContextVar("current_thread", default="")  # for log lines
 
 
-class Desk:
+class Dispatcher:
     def __init__(
         self,
         services: Services,
@@ -31,8 +31,8 @@ class Desk:
         self.services = services
         self._only_thread = only_thread
         self._scheduler = scheduler(self._work)
-        self._lookout = Lookout(services.platforms, services.storage.inbox, self._wake)
-        self._excuses = Excuses(services)
+        self._catch_up = CatchUp(services.platforms, services.storage.inbox, self._wake)
+        self._failures = FailureNotices(services)
         self._chores: set[asyncio.Task[None]] = set()
 
     async def start(self) -> None:
@@ -42,10 +42,10 @@ class Desk:
                 # An event that kills the process shows as the same line at every start.
                 log.warning("%s has unfinished work", thread_id)
                 await self._wake(thread_id)
-        self._spawn(self._lookout.keep_watch())
+        self._spawn(self._catch_up.keep_watch())
 
-    def keep_house(self, *, retention_days: int) -> None:
-        self._spawn(maintenance.keep_house(self.services, self.receive, retention_days))
+    def maintain(self, *, retention_days: int) -> None:
+        self._spawn(maintenance.maintain(self.services, self.receive, retention_days))
 
     async def close(self) -> None:
         """Drop all work at once. It resumes, from its checkpoints, at the next start."""
@@ -53,7 +53,7 @@ class Desk:
             task.cancel()
         await asyncio.gather(self._scheduler.close(), *self._chores, return_exceptions=True)
         await self.services.ahead.close()
-        await self.services.doubles.close()
+        await self.services.duplicates.close()
 
     async def receive(self, event: Event) -> None:
         try:
@@ -62,13 +62,13 @@ class Desk:
         except Exception as error:
             if outage := storage_outage(error):
                 log.error("An event in %s cannot be stored for now: %s", event.place.id, outage)
-                self._lookout.read_again(event.place.platform)
+                self._catch_up.read_again(event.place.platform)
                 if event.to_bot:
-                    self._spawn(self._excuses.cannot_save(event))
+                    self._spawn(self._failures.cannot_save(event))
             raise
 
     def connected(self, platform: str) -> None:
-        self._lookout.read_again(platform)
+        self._catch_up.read_again(platform)
 
     @property
     def is_idle(self) -> bool:
@@ -82,9 +82,9 @@ class Desk:
         if self._only_thread in (None, thread_id):
             await self._scheduler.wake(thread_id)
 
-    async def _work(self, thread_id: str, bell: asyncio.Event) -> None:
+    async def _work(self, thread_id: str, wakeup: asyncio.Event) -> None:
         current_thread.set(thread_id)
-        await Worker(thread_id, self.services, self.receive, self._excuses, bell).empty_inbox()
+        await Worker(thread_id, self.services, self.receive, self._failures, wakeup).empty_inbox()
 
     def _spawn(self, chore: Coroutine[None, None, None]) -> None:
         task = asyncio.create_task(chore)

@@ -25,7 +25,7 @@ GOODBYE_SECONDS = 2.0
 class _Run:
     thread_id: str
     task: asyncio.Task[None] = field(init=False)
-    bell: asyncio.Event = field(default_factory=asyncio.Event)
+    wakeup: asyncio.Event = field(default_factory=asyncio.Event)
     is_working: bool = True  # and not just staying with a draft ahead
 
 
@@ -90,7 +90,7 @@ class Shared:
     def _ring(self, thread_id: str) -> None:
         for run in self._runs:
             if run.thread_id == thread_id:
-                run.bell.set()
+                run.wakeup.set()
 
     async def _perform(self, thread_id: str) -> None:
         if self._is_closed:
@@ -109,16 +109,16 @@ class Shared:
 
     async def _hold(self, run: _Run) -> None:
         """Keep the thread while it is drafted ahead, so that an approval or a `stop` comes here."""
-        await self._work(run.thread_id, run.bell)
+        await self._work(run.thread_id, run.wakeup)
         while self._services.ahead.is_drafting(run.thread_id):
             run.is_working = False
             with suppress(TimeoutError):
                 async with asyncio.timeout(GLANCE_SECONDS):
-                    await run.bell.wait()
-            if run.bell.is_set():
-                run.bell.clear()
+                    await run.wakeup.wait()
+            if run.wakeup.is_set():
+                run.wakeup.clear()
                 run.is_working = True
-                await self._work(run.thread_id, run.bell)
+                await self._work(run.thread_id, run.wakeup)
 
     async def _sweep(self) -> None:
         """Find a worker for each thread that has events and no job, whatever became of the job."""

@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 REPEAT_SECONDS = 3600  # before a thread hears again that nothing can be saved
 
 
-class Excuses:
+class FailureNotices:
     """Each is tried once, past the ledger. The log has the cause in any case."""
 
     def __init__(self, services: Services) -> None:

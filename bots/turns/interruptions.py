@@ -20,13 +20,13 @@ POLL_SECONDS = 1.0  # for a look that failed, and for replies that another proce
 
 @asynccontextmanager
 async def watching_inbox(
-    thread: Thread, cancellation: Cancellation, bell: asyncio.Event
+    thread: Thread, cancellation: Cancellation, wakeup: asyncio.Event
 ) -> AsyncIterator[None]:
-    """`bell` rings when the thread's inbox has something new."""
+    """`wakeup` is set when the thread's inbox has something new."""
     watcher = _Watcher(thread, cancellation)
     await watcher.look()  # a `stop` that is already waiting lets no work begin
     # Two tasks, so that a slow reaction cannot hold up a `stop`.
-    tasks = [asyncio.create_task(job) for job in (watcher.watch(bell), watcher.acknowledge())]
+    tasks = [asyncio.create_task(job) for job in (watcher.watch(wakeup), watcher.acknowledge())]
     try:
         yield
     finally:
@@ -42,12 +42,12 @@ class _Watcher:
         self._noticed: set[str] = set()  # whole bodies, since an edit may make a reply a `stop`
         self._unacknowledged: asyncio.Queue[Event] = asyncio.Queue()
 
-    async def watch(self, bell: asyncio.Event) -> None:
+    async def watch(self, wakeup: asyncio.Event) -> None:
         while True:
             with suppress(TimeoutError):
                 async with asyncio.timeout(POLL_SECONDS):
-                    await bell.wait()
-            bell.clear()
+                    await wakeup.wait()
+            wakeup.clear()
             await self.look()
 
     async def look(self) -> None:

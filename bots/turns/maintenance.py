@@ -17,19 +17,19 @@ DAY = 86_400
 ROUND_SECONDS = 60.0
 
 
-async def keep_house(services: Services, receive: Receive, retention_days: int) -> None:
+async def maintain(services: Services, receive: Receive, retention_days: int) -> None:
     while True:
         try:
             async for reminder in reminders_due(services.storage):
                 if reminder.place.platform in services.platforms:
                     await receive(reminder)
-            await forget_the_old(services.storage, retention_days)
+            await delete_expired(services.storage, retention_days)
         except Exception:
             log.exception("Housekeeping failed, and will be tried again")
         await asyncio.sleep(ROUND_SECONDS)
 
 
-async def forget_the_old(storage: Storage, retention_days: int) -> None:
+async def delete_expired(storage: Storage, retention_days: int) -> None:
     """Delete idle threads, if there is a retention setting, and past days' token counts."""
     busy = await storage.inbox.busy_threads()
     cutoff = time.time() - retention_days * DAY

@@ -24,7 +24,7 @@ _WAITS_FOR_THE_DRAFT = ("draft", "draft_body")
 
 
 async def run(
-    thread: Thread, start: Command[Any] | None, key: str, payer: str, bell: asyncio.Event
+    thread: Thread, start: Command[Any] | None, key: str, payer: str, wakeup: asyncio.Event
 ) -> None:
     """Resume, or with None go on from the last checkpoint. A replay has the same `key`."""
     # Or on a full disk each try would pay a model for a reply that cannot be kept, or counted.
@@ -32,7 +32,7 @@ async def run(
     context = thread.context(thread.account(payer))
     try:
         async with showing_progress(thread, f"{key}:progress", context.cancellation):
-            async with watching_inbox(thread, context.cancellation, bell):
+            async with watching_inbox(thread, context.cancellation, wakeup):
                 await _stream(thread, start, context)
             thread.doing = NOTHING
             await thread.load()
@@ -57,7 +57,7 @@ async def _stream(thread: Thread, start: Command[Any] | None, context: Context) 
             if progress.step in _OUTDATES_THE_PLAN:
                 thread.services.ahead.cancel(thread.place.id)
             elif progress.step in _WAITS_FOR_THE_DRAFT:
-                thread.services.ahead.hurry(thread.place.id)
+                thread.services.ahead.prioritise(thread.place.id)
             # A step reports only once the state before it is stored, so that state is safe to show.
             news = (thread.state["turn"], len(thread.state["notices"]), thread.state["gate"])
             if news != delivered and not thread.state["halt"]:

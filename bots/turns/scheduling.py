@@ -30,7 +30,7 @@ class InProcess:
     def __init__(self, work: Work) -> None:
         self._work = work
         self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._bells: dict[str, asyncio.Event] = {}
+        self._wakeups: dict[str, asyncio.Event] = {}
         self._due: set[str] = set()
         self._is_closed = False
 
@@ -38,7 +38,7 @@ class InProcess:
         if self._is_closed:
             return
         self._due.add(thread_id)
-        self._bells.setdefault(thread_id, asyncio.Event()).set()
+        self._wakeups.setdefault(thread_id, asyncio.Event()).set()
         if thread_id not in self._tasks:
             self._tasks[thread_id] = asyncio.create_task(self._run(thread_id))
 
@@ -60,6 +60,6 @@ class InProcess:
         try:
             while thread_id in self._due:
                 self._due.remove(thread_id)
-                await self._work(thread_id, self._bells[thread_id])
+                await self._work(thread_id, self._wakeups[thread_id])
         finally:
-            del self._tasks[thread_id], self._bells[thread_id]
+            del self._tasks[thread_id], self._wakeups[thread_id]

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 async def take_turn(
-    first: Entry, services: Services, receive: Receive, bell: asyncio.Event
+    first: Entry, services: Services, receive: Receive, wakeup: asyncio.Event
 ) -> None:
     """Handle the thread's oldest event, and any plain replies that are queued behind it."""
     inbox = services.storage.inbox
@@ -41,7 +41,7 @@ async def take_turn(
         if not thread.has_checkpoint:
             await thread.pause_with(blank())
         elif not thread.interrupt or row.summary.get("turn", "") != thread.state["turn"]:
-            await _finish_abandoned_turn(thread, payer, bell)
+            await _finish_abandoned_turn(thread, payer, wakeup)
         # After a failure each goes alone, so that only the one at fault is set aside.
         replies = await _next_replies(thread, row, only_one=first.failures > 0)
         if not replies:
@@ -50,7 +50,7 @@ async def take_turn(
         await inbox.bind([reply["key"] for reply in replies], interrupt, replies)
 
     # Keyed by id, a resume that is sent again goes on with its own run and answers nothing else.
-    await run(thread, Command(resume={interrupt: replies}), replies[0]["key"], payer, bell)
+    await run(thread, Command(resume={interrupt: replies}), replies[0]["key"], payer, wakeup)
     await _describe(thread)
     await learn(replies, thread)
     _mind_draft_ahead(thread, payer)  # after the lesson, which may change the draft's prompts
@@ -65,10 +65,10 @@ async def _completed(entry: Entry, services: Services) -> Event:
     return await services.platforms[event.place.platform].complete(event)
 
 
-async def _finish_abandoned_turn(thread: Thread, payer: str, bell: asyncio.Event) -> None:
+async def _finish_abandoned_turn(thread: Thread, payer: str, wakeup: asyncio.Event) -> None:
     """Give a turn that was set aside one more try. It must not hold up the thread for good."""
     try:
-        await run(thread, None, f"{thread.state['turn']}:again", payer, bell)
+        await run(thread, None, f"{thread.state['turn']}:again", payer, wakeup)
     except Exception as error:
         if isinstance(error, Unavailable) or storage_outage(error):
             raise

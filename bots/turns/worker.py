@@ -11,7 +11,7 @@ from bots.inbox.storing import read_thread
 from bots.platform import Refused, Unavailable
 from bots.threads.services import Services
 from bots.threads.thread import Thread
-from bots.turns.failures import Excuses
+from bots.turns.failures import FailureNotices
 from bots.turns.progress import clear_progress
 from bots.turns.turn import take_turn
 from memory.inbox import Entry, Inbox
@@ -29,8 +29,8 @@ class Worker:
     thread_id: str
     services: Services
     receive: Receive
-    excuses: Excuses
-    bell: asyncio.Event
+    notices: FailureNotices
+    wakeup: asyncio.Event
 
     @property
     def _inbox(self) -> Inbox:
@@ -64,7 +64,7 @@ class Worker:
         try:
             first = await self._after_missed_replies(first)
             with metrics.TURN_SECONDS.time():
-                await take_turn(first, self.services, self.receive, self.bell)
+                await take_turn(first, self.services, self.receive, self.wakeup)
         except (Unavailable, Superseded):
             raise
         except Refused as refusal:
@@ -72,7 +72,7 @@ class Worker:
             await self._give_up(first, refusal)
         except Exception as error:
             if storage_outage(error):
-                await self.excuses.cannot_save(Event.model_validate_json(first.body))
+                await self.notices.cannot_save(Event.model_validate_json(first.body))
                 raise
             failures = await self._inbox.count_failure(first.key)
             log.exception("A turn failed, on try %d of %d", failures, TRIES)
@@ -103,7 +103,7 @@ class Worker:
         with suppress(Exception):  # an unreadable state may be the very reason
             await thread.load()
         if refusal:
-            await self.excuses.refused(event, thread.words, refusal)
+            await self.notices.refused(event, thread.words, refusal)
         else:
-            await self.excuses.set_aside(event, thread.words)
+            await self.notices.set_aside(event, thread.words)
         await clear_progress(thread)

@@ -3,7 +3,7 @@
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
-from bots.app import chat_platforms, open_desk
+from bots.app import chat_platforms, open_dispatcher
 from bots.settings import Settings
 from tests.servers.chat import until
 
@@ -42,7 +42,7 @@ class Team:
     def __init__(self, chat, model):
         self.chat, self.model, self.writer = chat, model, model.script
         self.settings = {"COPYDESK_DRAFT_AHEAD": "false"}
-        self.desk = None
+        self.dispatcher = None
         self._stack = AsyncExitStack()
 
     async def start(self, **settings):
@@ -52,24 +52,26 @@ class Team:
         values = self.model.env | self.chat.env | self.settings
         configured = Settings(**{name.lower(): value for name, value in values.items()})
         platforms = chat_platforms(configured) or [self.chat.platform]
-        self.desk = await self._stack.enter_async_context(open_desk(configured, platforms))
+        self.dispatcher = await self._stack.enter_async_context(
+            open_dispatcher(configured, platforms)
+        )
         self._count_events()
         await self.chat.connected()
 
     def _count_events(self):
-        self._received, receive = 0, self.desk.receive
+        self._received, receive = 0, self.dispatcher.receive
 
         async def counting(event):
             await receive(event)
             self._received += not event.sender.is_bot or event.to_bot
 
-        self.desk.receive = counting
+        self.dispatcher.receive = counting
 
     async def stop(self):
         await self._stack.aclose()
 
     async def rest(self):
-        await until(lambda: self.desk.is_idle)
+        await until(lambda: self.dispatcher.is_idle)
 
     async def _act(self, action, wait):
         before = self._received

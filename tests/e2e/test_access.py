@@ -13,7 +13,7 @@ NO_ACCESS = "have access to Copydesk here"
 
 async def place_of(team):
     """Of the thread that was active last."""
-    rows = await team.desk.services.storage.inbox.threads()
+    rows = await team.dispatcher.services.storage.inbox.threads()
     return Place.model_validate_json(rows[0].place)
 
 

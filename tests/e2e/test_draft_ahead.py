@@ -16,7 +16,7 @@ async def team(team):
 
 
 async def drafting_ends(team):
-    await until(lambda: team.desk.services.ahead.is_idle)
+    await until(lambda: team.dispatcher.services.ahead.is_idle)
 
 
 async def hanging(team):

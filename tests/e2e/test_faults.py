@@ -75,7 +75,7 @@ async def test_what_was_sent_during_downtime_is_handled_once(team, platform):
     await hears(team, thread, "Plan v2")
     await hears(team, other, "Plan v1")
     for _ in range(3):
-        team.desk.connected(platform)
+        team.dispatcher.connected(platform)
         await team.reply(thread, "Ann", "status")
     assert len(team.calls("plan")) == 3
 
@@ -115,7 +115,7 @@ async def test_an_edit_replaces_a_waiting_reply_and_a_late_one_is_answered_once(
     reply = await team.send(thread, "Bob", "add a section on frogs")
     edit = team.chat.edit(thread, reply, "add a section on flags")
     editing = asyncio.create_task(team.answer_to(thread, edit))
-    inbox = team.desk.services.storage.inbox
+    inbox = team.dispatcher.services.storage.inbox
     [busy] = await inbox.busy_threads()
     while "flags" not in (await inbox.unhandled(busy))[-1].body:  # noqa: ASYNC110
         await asyncio.sleep(0.01)

@@ -69,7 +69,7 @@ async def docker_health_check(port):
 
 @pytest.mark.on("slack", "discord")
 async def test_health_fails_when_the_connection_is_dead(team, platform, port):
-    services = team.desk.services
+    services = team.dispatcher.services
     async with monitoring(Settings(copydesk_monitor_port=port), services):
         assert await get(port, "/health") == (200, json.dumps({"connected": {platform: True}}))
         assert await docker_health_check(port) == 0
@@ -88,7 +88,7 @@ async def test_a_port_that_was_asked_for_and_is_taken_stops_the_start(team):
     with socket.create_server(("127.0.0.1", 0)) as other:
         settings = Settings(copydesk_monitor_port=other.getsockname()[1])
         with pytest.raises(SettingsError, match=r"Cannot serve /health on 127\.0\.0\.1"):
-            async with monitoring(settings, team.desk.services):
+            async with monitoring(settings, team.dispatcher.services):
                 pass
 
 
@@ -143,7 +143,7 @@ async def test_failures_that_quote_people_reach_the_log_without_their_text(
 
     monkeypatch.setattr("agent.briefing.Briefing.prompt", quoting)
     await team.reply(thread, "Ann", "approve")
-    monkeypatch.setattr(team.desk.services.storage.inbox, "add", quoting)
+    monkeypatch.setattr(team.dispatcher.services.storage.inbox, "add", quoting)
     await team.chat.reply(thread, "Ann", PRIVATE)  # the SDK, or its adapter, logs this one
     await until(lambda: read().count("ExceptionGroup\\n") > 1)
 

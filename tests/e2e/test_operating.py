@@ -155,13 +155,13 @@ async def test_retention_erases_idle_threads_but_not_busy_ones_or_rules(team, mo
     busy = await team.ask("Bob", wait=False)
     await until(lambda: len(team.calls("plan")) > plans)
     assert b"zebras" in stored_bytes()
-    storage, now = team.desk.services.storage, time.time()
+    storage, now = team.dispatcher.services.storage, time.time()
 
     async def threads_left(*, retention_days, days_later):
         clock = SimpleNamespace(time=lambda: now + days_later * 86_400)
         with monkeypatch.context() as later:
             later.setattr(maintenance, "time", clock)
-            await maintenance.forget_the_old(storage, retention_days)
+            await maintenance.delete_expired(storage, retention_days)
         return {row.id.removeprefix("terminal:") for row in await storage.inbox.threads()}
 
     assert await threads_left(retention_days=0, days_later=1000) == {idle, busy}

@@ -3,7 +3,7 @@
 import pytest
 
 from agent.document.text import length, words
-from bots.app import open_desk
+from bots.app import open_dispatcher
 from bots.settings import Settings
 from tests.e2e.team import Answer
 from tests.servers.chat import until
@@ -24,11 +24,11 @@ def next_reply(last_card):
 
 async def test_a_short_article_reaches_its_final_without_a_banned_word():
     settings = Settings(copydesk_max_revisions=1)
-    async with TerminalChat() as chat, open_desk(settings, [chat.platform]) as desk:
+    async with TerminalChat() as chat, open_dispatcher(settings, [chat.platform]) as dispatcher:
 
         async def answered(action):
             result = await action
-            await until(lambda: desk.is_idle, seconds=1200)
+            await until(lambda: dispatcher.is_idle, seconds=1200)
             return result
 
         # A word that any text on this subject wants to use.

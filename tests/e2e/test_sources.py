@@ -6,8 +6,8 @@ import docx
 import pytest
 from pypdf import PdfWriter
 
-from agent import material
 from agent.llm.tokens import estimate_tokens
+from agent.sources import material
 from agent.sources.documents import MAX_BYTES
 from tests.agent.sources.files import SCAN, pdf_of, saved
 from tests.servers.model import Status

@@ -7,7 +7,7 @@ from tests.servers.writer import verdict
 
 async def test_the_state_is_plain_json_after_every_step(team, monkeypatch):
     stored = []
-    checkpoints = team.desk.services.graph.checkpointer
+    checkpoints = team.dispatcher.services.graph.checkpointer
     put = checkpoints.aput
 
     async def watched(config, checkpoint, *rest):

@@ -155,8 +155,8 @@ async def test_a_channel_can_ask_for_one_reminder(team, monkeypatch):
     async def reminded_after(hours):
         later = SimpleNamespace(time=lambda: time.time() + hours * 3600)
         monkeypatch.setattr(reminders, "time", later)
-        async for event in reminders.reminders_due(team.desk.services.storage):
-            await team.desk.receive(event)
+        async for event in reminders.reminders_due(team.dispatcher.services.storage):
+            await team.dispatcher.receive(event)
         await team.rest()
         return [post.pings for post in team.chat.posts(thread) if "Reminder: draft v1" in post.text]
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from typer.testing import CliRunner
 
-from bots.app import open_desk
+from bots.app import open_dispatcher
 from bots.cli import app, writing
 from bots.settings import Settings
 from memory.postgres import copying
@@ -19,8 +19,8 @@ from tests.servers.postgres import PASSWORD, programs, query
 
 class TeamOnPostgres(Team):
     async def rest(self):
-        """A job starts a moment after its event, so the desk may look idle too early."""
-        while await self.desk.services.storage.inbox.busy_threads():  # noqa: ASYNC110
+        """A job starts a moment after its event, so the dispatcher may look idle too early."""
+        while await self.dispatcher.services.storage.inbox.busy_threads():  # noqa: ASYNC110
             await asyncio.sleep(0.02)
         await super().rest()
 
@@ -130,10 +130,10 @@ async def test_a_second_terminal_is_kept_off_a_thread(model, url):
     settings = Settings(**{k.lower(): v for k, v in model.env.items()}, copydesk_database_url=url)
 
     async def open_thread(name):
-        async with open_desk(settings, [], only_thread=f"terminal:{name}") as desk:
-            return desk
+        async with open_dispatcher(settings, [], only_thread=f"terminal:{name}") as dispatcher:
+            return dispatcher
 
-    async with open_desk(settings, [], only_thread="terminal:x"):
+    async with open_dispatcher(settings, [], only_thread="terminal:x"):
         assert await open_thread("y")
         with pytest.raises(StorageError, match="has this thread open"):
             await open_thread("x")

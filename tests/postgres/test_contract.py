@@ -1,4 +1,4 @@
-"""What the desk and the graph rely on, from either back end."""
+"""What the dispatcher and the graph rely on, from either back end."""
 
 import asyncio
 from random import Random

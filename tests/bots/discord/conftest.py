@@ -37,12 +37,12 @@ async def chat():
 
 
 @pytest.fixture
-def desk():
+def listener():
     return Recorder()
 
 
 @pytest.fixture
-async def start(chat, desk):
+async def start(chat, listener):
     """Start an adapter, as a new process would."""
     adapters = []
 
@@ -50,7 +50,7 @@ async def start(chat, desk):
         adapters.append(adapter := Discord(chat.token))
         await adapter.open()
         if listening:
-            await adapter.listen(desk)
+            await adapter.listen(listener)
         return adapter
 
     yield start
@@ -64,7 +64,7 @@ async def bot(start):
 
 
 @pytest.fixture
-async def place(chat, desk, bot):
+async def place(chat, listener, bot):
     """Where Ann has asked for an article, and the bot has not yet answered."""
     await chat.ask("Ann", "Write about trunk-based development")
-    return (await desk.next()).place
+    return (await listener.next()).place

@@ -22,12 +22,12 @@ async def test_a_wrong_token_is_refused_in_one_line(chat, token):
 
 
 @pytest.mark.parametrize("off_at_login", [True, False])
-async def test_listening_needs_the_intent(chat, desk, start, off_at_login):
+async def test_listening_needs_the_intent(chat, listener, start, off_at_login):
     chat.message_content_intent = not off_at_login
     bot = await start(listening=False)
     chat.message_content_intent = False
     with pytest.raises(Refused, match="switch on Message Content Intent"):
-        await bot.listen(desk)
+        await bot.listen(listener)
     assert not bot.is_connected
     assert chat.gateway.identifies == (0 if off_at_login else 1)
 
@@ -42,37 +42,37 @@ async def test_check_says_how_to_fix_each_fault(chat):
     assert f"client_id={chat.world.bot.id}" in found["Discord server"]
 
 
-async def test_an_outage_is_not_a_refusal(desk):
+async def test_an_outage_is_not_a_refusal(listener):
     async with DiscordChat() as chat:
         bot = Discord(chat.token)
         await bot.open()
         await chat.stop_serving()
         with pytest.raises(Unavailable):
-            await bot.listen(desk)
+            await bot.listen(listener)
         await bot.close()
         assert "connection to Discord failed" in (await problems(chat.token))["Discord token"]
 
 
-async def test_reconnecting_replays_each_missed_message_once(chat, desk, bot, place):
+async def test_reconnecting_replays_each_missed_message_once(chat, listener, bot, place):
     for number in range(3):
         await chat.disconnect()
         await chat.reply(place.thread, "Ann", str(number))
-        await until(lambda count=number + 2: len(desk.connections) == count)
-    await until(lambda: len(desk.events) >= 4)
-    assert [event.text for event in desk.events[1:]] == ["0", "1", "2"]
-    assert desk.connections == ["discord"] * 4
+        await until(lambda count=number + 2: len(listener.connections) == count)
+    await until(lambda: len(listener.events) >= 4)
+    assert [event.text for event in listener.events[1:]] == ["0", "1", "2"]
+    assert listener.connections == ["discord"] * 4
     assert bot.is_connected
     await bot.close()
     assert not bot.is_connected
 
 
-async def test_an_unreadable_event_does_not_end_the_listening(chat, desk, start, monkeypatch):
+async def test_an_unreadable_event_does_not_end_the_listening(chat, listener, start, monkeypatch):
     monkeypatch.setattr(gateway, "FIRST_PAUSE_SECONDS", 0)
     await start()
     chat.gateway.dispatch("MESSAGE_CREATE", {})
-    await until(lambda: len(desk.connections) == 2)
+    await until(lambda: len(listener.connections) == 2)
     await chat.ask("Ann", "still there?")
-    assert (await desk.next()).text == "still there?"
+    assert (await listener.next()).text == "still there?"
 
 
 async def test_a_reset_token_shows_as_a_dead_connection(chat, bot, caplog):

@@ -20,20 +20,20 @@ def with_string_ids(body):
 
 
 @pytest.mark.skipif(not SPEC.exists(), reason="needs Discord's OpenAPI file")
-async def test_every_request_fits_the_specification(chat, desk, bot, place):
+async def test_every_request_fits_the_specification(chat, listener, bot, place):
     ann = chat.person_id("Ann")
     buttons = (Button("approve", "Approve", "plan.1"), Button("changes", "Change", "plan.1"))
     receipt = await bot.send(place, "card", Message("Plan", buttons, ping=ann))
     await bot.send(place, "file", Message(file=File("draft.md", b"# Draft")))
     await bot.send(place, "whisper", Message("Psst", only_for=ann))
     await chat.click(place.thread, "Ann", "Change", typing="Shorter")
-    await desk.next()
+    await listener.next()
     chat.archive(place.thread)
     await bot.edit(place, receipt.message_id, Message("Approved"))
-    await bot.react(desk.events[0])
+    await bot.react(listener.events[0])
     await bot.delete(place, receipt.message_id)
     await chat.forum_post("Ann", "Idea", "Write it")
-    for origin in (place, (await desk.next()).place):
+    for origin in (place, (await listener.next()).place):
         await bot.branch(origin, "k", "In German")
 
     spec = json.loads(SPEC.read_bytes())

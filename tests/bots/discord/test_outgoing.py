@@ -38,16 +38,16 @@ async def test_the_first_send_opens_the_thread(chat, start, place, listening):
     ],
     ids=["long", "lines", "empty", "paste"],
 )
-async def test_any_request_gives_a_thread_name(chat, desk, bot, request_text, name):
+async def test_any_request_gives_a_thread_name(chat, listener, bot, request_text, name):
     thread = await chat.ask("Ann", request_text)
-    await bot.send((await desk.next()).place, "k", CARD)
+    await bot.send((await listener.next()).place, "k", CARD)
     assert chat.world.channels[thread].name == name
 
 
-async def test_receipts_and_events_share_a_clock(chat, desk, bot, place):
+async def test_receipts_and_events_share_a_clock(chat, listener, bot, place):
     receipt = await bot.send(place, "k", CARD)
     await chat.reply(place.thread, "Ann", "approve")
-    assert desk.events[0].sent_at < receipt.sent_at < (await desk.next()).sent_at
+    assert listener.events[0].sent_at < receipt.sent_at < (await listener.next()).sent_at
 
 
 def test_the_bound_at_a_message_time_is_just_past_that_message():
@@ -77,11 +77,11 @@ async def test_the_longest_part_has_room_for_a_ping(chat, bot, place):
         await bot.send(place, "long", Message("🎉" * 1001))
 
 
-async def test_a_key_is_posted_once_in_each_thread(chat, desk, start, bot, place):
+async def test_a_key_is_posted_once_in_each_thread(chat, listener, start, bot, place):
     first = await bot.send(place, "k", CARD)
     assert await (await start(listening=False)).send(place, "k", CARD) == first
     await chat.ask("Bob", "another")
-    other = (await desk.next()).place
+    other = (await listener.next()).place
     await bot.send(other, "k", CARD)
     assert texts(chat, place) == texts(chat, other) == ["Plan v1"]
 
@@ -167,7 +167,7 @@ async def test_a_deleted_request_gets_no_thread(chat, bot, place):
         await bot.send(place, "k", CARD)
 
 
-async def test_an_archived_thread_takes_edits_reactions_and_deletions(chat, desk, bot, place):
+async def test_an_archived_thread_takes_edits_reactions_and_deletions(chat, listener, bot, place):
     receipt = await bot.send(place, "k", CARD)
     message_id = await chat.reply(place.thread, "Ann", "shorter")
     chat.archive(place.thread)
@@ -175,7 +175,7 @@ async def test_an_archived_thread_takes_edits_reactions_and_deletions(chat, desk
     [post] = chat.posts(place.thread)
     assert (post.text, post.buttons) == ("Approved", [])
     chat.archive(place.thread)
-    await bot.react(await desk.next())
+    await bot.react(await listener.next())
     assert chat.reactions(place.thread, message_id) == ["👀"]
     chat.archive(place.thread)
     for _ in range(2):
@@ -183,8 +183,8 @@ async def test_an_archived_thread_takes_edits_reactions_and_deletions(chat, desk
     assert post.deleted
 
 
-async def test_a_request_gets_its_reaction_in_the_channel(chat, desk, bot, place):
-    await bot.react(desk.events[0])
+async def test_a_request_gets_its_reaction_in_the_channel(chat, listener, bot, place):
+    await bot.react(listener.events[0])
     assert chat.reactions(place.thread, place.thread) == ["👀"]
 
 
@@ -198,9 +198,9 @@ async def test_a_whisper_is_a_dm(chat, bot, place):
 
 
 @pytest.mark.parametrize("where", ["channel", "forum"])
-async def test_a_branch_is_opened_once_for_each_key(chat, desk, start, bot, where):
+async def test_a_branch_is_opened_once_for_each_key(chat, listener, start, bot, where):
     await (chat.ask("Ann", "Write") if where == "channel" else chat.forum_post("Ann", "A", "B"))
-    place = (await desk.next()).place
+    place = (await listener.next()).place
     branch = await bot.branch(place, "k", "For @everyone on LinkedIn")
     chat.api.nonces.clear()
     restarted = await start(listening=False)
@@ -215,8 +215,8 @@ async def test_a_branch_is_opened_once_for_each_key(chat, desk, start, bot, wher
     assert await bot.history(branch) == []
 
 
-async def test_nothing_branches_from_a_dm_or_a_private_thread(chat, desk, bot):
+async def test_nothing_branches_from_a_dm_or_a_private_thread(chat, listener, bot):
     await chat.dm("Ann", "Write")
     await chat.private_thread("Ann", "Write")
     for _ in range(2):
-        assert await bot.branch((await desk.next()).place, "k", "Secret") is None
+        assert await bot.branch((await listener.next()).place, "k", "Secret") is None

@@ -17,7 +17,7 @@ async def test_after_a_gap_many_threads_are_read_in_portions_and_newest_first(tm
             place = Place(platform="slack", workspace="T", channel="C", thread=str(number))
             await storage.inbox.join(place.id, place=place.model_dump_json(), is_ours=True, at=0)
         platforms = {"slack": SimpleNamespace(history=history)}
-        watcher = catch_up.Lookout(platforms, storage.inbox, None)
+        watcher = catch_up.CatchUp(platforms, storage.inbox, None)
         watcher.read_again("slack")
         for portion in (range(40), range(40, 48), range(48, 50), []):
             read.clear()

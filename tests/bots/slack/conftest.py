@@ -31,12 +31,12 @@ async def chat(monkeypatch):
 
 
 @pytest.fixture
-def desk():
+def listener():
     return Recorder()
 
 
 @pytest.fixture
-async def start(chat, desk):
+async def start(chat, listener):
     """Starts an adapter that listens."""
     started = []
 
@@ -44,8 +44,8 @@ async def start(chat, desk):
         slack = Slack(*chat.env.values())
         started.append(slack)
         await slack.open()
-        await slack.listen(desk)
-        await until(lambda: len(desk.connections) >= len(started))
+        await slack.listen(listener)
+        await until(lambda: len(listener.connections) >= len(started))
         return slack
 
     yield start
@@ -64,8 +64,8 @@ async def thread(chat, slack):
 
 
 @pytest.fixture
-def place(desk, thread):
-    """The place of `thread`. The desk then forgets the request."""
-    place = desk.events[0].place
-    desk.events.clear()
+def place(listener, thread):
+    """The place of `thread`. The listener then forgets the request."""
+    place = listener.events[0].place
+    listener.events.clear()
     return place

@@ -12,10 +12,10 @@ DRAFT = Message(file=File("茶.md", "# 茶".encode()))
 
 
 @pytest.fixture
-def attach(chat, slack, desk):
+def attach(chat, slack, listener):
     async def attach(name, data):
         await chat.dm("Ann", "", files={name: data})
-        return desk.events[-1].attachments[0]
+        return listener.events[-1].attachments[0]
 
     return attach
 

@@ -72,13 +72,13 @@ async def test_a_post_whose_answer_was_lost_is_found_not_repeated(chat, slack, t
 
 
 @pytest.mark.parametrize("fault", ["500", "garbage", "hang"])
-async def test_an_uncertain_send_is_left_to_the_desk(chat, start, desk, monkeypatch, fault):
+async def test_an_uncertain_send_is_left_to_the_caller(chat, start, listener, monkeypatch, fault):
     slack = await start()
     thread = await chat.ask("Ann", "hello")
     monkeypatch.setattr(slack._web, "timeout", 0.2)
     chat.fail(fault)
     with pytest.raises(Unavailable, match=r"chat\.postMessage"):
-        await slack.send(desk.events[0].place, "key", Message("Plan"))
+        await slack.send(listener.events[0].place, "key", Message("Plan"))
 
     assert chat.posts(thread) == []
 
@@ -90,7 +90,7 @@ async def test_a_short_rate_limit_is_waited_out(chat, slack, thread, place):
     assert len(chat.posts(thread)) == 1
 
 
-async def test_a_long_rate_limit_is_left_to_the_desk(chat, slack, place):
+async def test_a_long_rate_limit_is_left_to_the_caller(chat, slack, place):
     chat.api.retry_after = web.LONGEST_WAIT + 1
     chat.fail("429")
     with pytest.raises(Unavailable, match="pause of 61 s"):
@@ -134,15 +134,17 @@ async def test_a_whisper_is_shown_with_or_without_replies(chat, slack, thread, p
     assert chat.api.calls[-1][1]["thread_ts"] == thread.ts
 
 
-async def test_a_whisper_in_a_dm_is_a_normal_message(chat, slack, desk):
+async def test_a_whisper_in_a_dm_is_a_normal_message(chat, slack, listener):
     thread = await chat.dm("Ann", "style")
-    await slack.send(desk.events[0].place, "a", Message("Rules", only_for=chat.person_id("Ann")))
+    await slack.send(
+        listener.events[0].place, "a", Message("Rules", only_for=chat.person_id("Ann"))
+    )
 
     assert [post.text for post in chat.posts(thread)] == ["Rules"]
 
 
-async def test_reacting_twice_is_harmless(chat, slack, desk, thread):
-    for twin in desk.events:
+async def test_reacting_twice_is_harmless(chat, slack, listener, thread):
+    for twin in listener.events:
         await slack.react(twin)
 
     assert chat.reactions(thread, thread.ts) == ["👀"]
@@ -169,15 +171,15 @@ async def test_a_link_names_the_channel(slack, thread, place):
     assert link.endswith(f"/{thread.channel}/p{thread.ts.replace('.', '')})")
 
 
-async def test_who_can_see_a_thread(chat, slack, desk):
+async def test_who_can_see_a_thread(chat, slack, listener):
     chat.add_person("Eve", outsider=True)
     chat.workspace.user("Guest")["is_restricted"] = True
     places = {}
     for channel in ("content", "private-plans"):
         await chat.ask("Ann", "hello", channel=channel)
-        places[channel] = desk.events[-1].place
+        places[channel] = listener.events[-1].place
     await chat.dm("Bob", "hello")
-    places["dm"] = desk.events[-1].place
+    places["dm"] = listener.events[-1].place
 
     people = ["Ann", "Bob", "Eve", "Guest"]
     assert {
