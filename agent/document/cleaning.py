@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from agent.document.citations import REFERENCE_HEADINGS
 from agent.document.lengths import miss, number
 from agent.document.links import without_invented_links
+from agent.document.markdown import stretches
 from agent.document.structure import blocks, heading_words, new_section
 from agent.document.text import length, outside_code, sentences, words
 from memory.articles import Section
@@ -74,7 +75,8 @@ def unwrapped(reply: str) -> str:
     """A reply without what models put around prose."""
     text = _without_own_count(_PREAMBLE.sub("", reply.strip()).strip())
     text = _QUOTED_WHOLE.sub(r"\1", _WRAPPER.sub(r"\1", text))
-    return outside_code(text, lambda prose: _with_tidy_gaps(_without_tags(prose))).strip()
+    parts = stretches(text, frozenset({"code"}))
+    return "".join(_with_tidy_gaps(_without_tags(prose)) + code for prose, code in parts).strip()
 
 
 def _without_own_count(text: str) -> str:

@@ -82,7 +82,7 @@ def split_paste(message: str) -> Handover:
     splits = [
         Handover(instruction.strip(":： \n"), _unfenced(draft))
         for instruction, draft in _splits(message)
-        if length(instruction) <= LONGEST_INSTRUCTION and length(draft) >= SHORTEST_DRAFT
+        if length(instruction) <= LONGEST_INSTRUCTION and length(_unfenced(draft)) >= SHORTEST_DRAFT
     ]
     if explicit := next((one for one in splits if asks_for_editing(one.instruction)), None):
         return explicit

@@ -8,9 +8,9 @@ from functools import lru_cache
 from itertools import count, pairwise
 from typing import Literal
 
-from markdown_it import MarkdownIt
-
-from agent.document.text import shortened
+from agent.document.front_matter import FRONT_MATTER, retitled, title_in
+from agent.document.markdown import block_tokens, line_starts
+from agent.document.text import shortened, without_markup
 from memory.articles import Article, Section
 
 FRONT = "front"  # the id of the section that holds the title
@@ -19,16 +19,16 @@ LONGEST_STAND_IN = 60  # characters, for a title
 
 Kind = Literal["heading", "prose", "code"]  # "code" is whatever no rewrite may touch
 
-_PARSER = MarkdownIt("commonmark", {"html": False, "inline_definitions": True})
-_PARSER.enable("table").disable("inline")
-_METADATA = re.compile(r"---\n\w+:.*?\n---\n+", re.DOTALL)
+_PROSE = {
+    f"{kind}_open" for kind in ("paragraph", "bullet_list", "ordered_list", "blockquote", "table")
+}
 # Plain text has no marks for its title: it is a short first line that is not a sentence.
 _PLAIN_TITLE = re.compile(r"\s*[^\s>|*+!\d-][^\n]{0,90}(?<![.,:;!…\s。，：；！\"”)\]])\n\s*\n")
 
 
 @dataclass(frozen=True)
 class Block:
-    """A heading, paragraph, list, table or fence."""
+    """A heading, paragraph, list, table or fence; or front matter, a footnote or an image."""
 
     section: str
     label: str  # "title", "2.heading" or "2.3": how a model points at it
@@ -55,21 +55,25 @@ def _pieces(markdown: str) -> Sequence[_Piece]:
     """Cut text where each top-level block starts, dropping nothing."""
     if not markdown:
         return []
-    if metadata := _METADATA.match(markdown):
-        return [_Piece("code", metadata[0]), *_pieces(markdown[metadata.end() :])]
-    offsets = [0, *(line.end() for line in re.finditer(r"\r\n?|\n", markdown))]
-    tokens = [token for token in _PARSER.parse(markdown) if token.level == 0 and token.map]
+    lines = line_starts(markdown)
+    tokens = [token for token in block_tokens(markdown) if token.level == 0]
     if not tokens:
         return [_Piece("prose", markdown)]
-    starts = [0, *(offsets[token.map[0]] for token in tokens[1:] if token.map), len(markdown)]
+    starts = [0, *(lines[token.map[0]] for token in tokens[1:] if token.map), len(markdown)]
     pieces = []
     for token, (start, end) in zip(tokens, pairwise(starts), strict=True):
+        raw = markdown[start:end]
         if token.type == "heading_open":
-            pieces.append(_Piece("heading", markdown[start:end], int(token.tag[1])))
+            pieces.append(_Piece("heading", raw, int(token.tag[1])))
         else:
-            is_code = token.type in ("fence", "code_block", "hr", "definition")
-            pieces.append(_Piece("code" if is_code else "prose", markdown[start:end]))
+            is_prose = token.type in _PROSE and _has_prose(raw)
+            pieces.append(_Piece("prose" if is_prose else "code", raw))
     return pieces
+
+
+def _has_prose(block: str) -> bool:
+    prose = without_markup(block)
+    return prose == block or any(map(str.isalnum, prose))
 
 
 def parse(markdown: str) -> Article:
@@ -85,11 +89,13 @@ def parse(markdown: str) -> Article:
 
 
 def _after_title(pieces: Sequence[_Piece]) -> int:
-    """Where the text proper begins: after any metadata, and after the title if there is one."""
-    start = 1 if pieces and _METADATA.match(pieces[0].raw) else 0
+    """Where the text proper begins: after any front matter, and after the title if there is one."""
+    start = 1 if pieces and FRONT_MATTER.match(pieces[0].raw) else 0
     if len(pieces) <= start + 1:
         return start
     first, *rest = pieces[start:]
+    if first.level != 1 and title_in(pieces[0].raw):
+        return start
     outranks_all = all(first.level < piece.level for piece in rest if piece.level)
     is_title = outranks_all or first.level == rest[0].level if first.level else _is_plain(first)
     return start + is_title
@@ -102,6 +108,8 @@ def _is_plain(title: _Piece) -> bool:
 def _head(section: Section, pieces: Sequence[_Piece]) -> _Piece | None:
     """The piece that is a section's heading, or the article's title."""
     first = next((piece for piece in pieces if piece.kind != "code"), None)
+    if first and first.level != 1 and title_in(section["text"]):
+        return None
     is_head = first and (first.level or (section["id"] == FRONT and _is_plain(first)))
     return first if is_head else None
 
@@ -137,7 +145,13 @@ def patch(article: Article, texts: dict[str, str]) -> Article:
         text = texts.get(block.label, block.text)
         if text or block.label not in texts:
             patched[block.section] += text + block.gap
+    if texts.get("title") and FRONT in patched and not _has_title_block(article):
+        patched[FRONT] = retitled(patched[FRONT], heading_words(texts["title"]))
     return [Section(id=name, text=text) for name, text in patched.items()]
+
+
+def _has_title_block(article: Article) -> bool:
+    return bool(_head(article[0], _pieces(article[0]["text"])))
 
 
 def spaced(article: Article, like: Article) -> Article:
@@ -156,10 +170,17 @@ def spaced(article: Article, like: Article) -> Article:
 
 
 def with_title(article: Article, title: str) -> Article:
-    """Give an untitled article a title, below any metadata."""
+    """Give an article without a title block a title: in its front matter, or else below that."""
     front, *sections = article
-    start = metadata.end() if (metadata := _METADATA.match(front["text"])) else 0
-    text = f"{front['text'][:start]}# {title}\n\n{front['text'][start:]}"
+    text = front["text"]
+    if title_in(text):
+        text = retitled(text, title)
+    elif FRONT_MATTER.match(text):
+        matter = _pieces(text)[0].raw
+        line_end = "" if matter.endswith("\n") else "\n"
+        text = f"{matter}{line_end}# {title}\n\n{text.removeprefix(matter)}"
+    else:
+        text = f"# {title}\n\n{text}"
     return [Section(id=FRONT, text=text), *sections]
 
 
@@ -175,12 +196,12 @@ def unused_id(taken: Iterable[str]) -> str:
 
 def heading_words(heading: str) -> str:
     """A heading without its Markdown marks."""
-    return re.sub(r"^\s*#+\s*|(?<!\s)\s+#+\s*$|\n[=-]+\s*$", "", heading).strip()
+    return re.sub(r"^[\s\ufeff]*#+\s*|(?<!\s)\s+#+\s*$|\n[=-]+\s*$", "", heading).strip()
 
 
 def heading_of(section: Section) -> str:
     head = _head(section, _pieces(section["text"]))
-    return heading_words(head.raw.rstrip()) if head else ""
+    return heading_words(head.raw.rstrip()) if head else title_in(section["text"])
 
 
 def title_of(article: Article) -> str:

@@ -1,25 +1,36 @@
 """Words, sentences and quotations, in spaced and unspaced scripts alike."""
 
 from collections.abc import Callable
+from itertools import pairwise
+from typing import get_args
 
 import regex
+from icu4py.breakers import WordBreaker
+
+from agent.document.front_matter import retitled, title_in
+from agent.document.markdown import Markup, stretches
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
+_RUN_ON = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"  # only a dictionary can tell these words apart
+_LETTER = rf"[^\W_{UNSPACED}{_RUN_ON}]"
+_RUN_OF_WORDS = regex.compile(rf"[{_RUN_ON}]+")
 _WORD = regex.compile(rf"[{UNSPACED}]|(?V1)[\w--[{UNSPACED}]]+(?:['’.,-][\w--[{UNSPACED}]]+)*")
-_MARKS = r"\[S\d+-\d+\]|(?<=\])\([^)\]\s]*\)|^[ \t]*\d+[.)] "  # citations, addresses, list numbers
-_NOT_READ = regex.compile(_MARKS, regex.MULTILINE)
+_MARKS = r"\[S\d+-\d+\]|^[ \t]*\d+[.)] "  # citations and the numbers of a list
+_ADDRESS = r"https?://[!#-'*-;=?-Z^-~]+"
+_NOT_READ = regex.compile(rf"{_MARKS}|{_ADDRESS}", regex.MULTILINE)
 # What must be alike in a quote and its text. "$5", "5%", "1.5" and "C#" are not "5" or "C".
 _TOKEN = regex.compile(
-    rf"{_MARKS}|\[\d+\]|(?P<token>[{UNSPACED}]|[^\W_{UNSPACED}]+(?:(?<=\d)[.,]\d+)*"
-    r"|[\p{Sc}%]|(?<=[\w+])[+#])",
+    rf"{_MARKS}|(?<=\])\([^)\]\s]*\)|\[\d+\]|\[\^[\w-]+\]"
+    rf"|(?P<token>[{UNSPACED}{_RUN_ON}]|{_LETTER}+(?:(?<=\d)[.,]\d+)*|[\p{{Sc}}%]|(?<=[\w+])[+#])",
     regex.MULTILINE,
 )
-_CODE = regex.compile(r"^ {0,3}(`{3,}|~{3,}).*?(?:^ {0,3}\1|\Z)|`[^`\n]+`", regex.M | regex.S)
+_NOT_PROSE: frozenset[Markup] = frozenset(get_args(Markup))
+_CODE = _NOT_PROSE - {"image", "address", "footnote"}
 _SENTENCE_END = regex.compile(
-    r"""(?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e|\p{Lu})|^\s*\d+)
-        (?<![.!?]) [.!?]+ ["”’)*_]* (?:\ ?\[S\d+-\d+\])* (?=\s+\P{Ll}|\s*\Z)
-      | [。！？]+ [”’」）*_]* (?:\ ?\[S\d+-\d+\])*
-      | \n""",
+    r"""(?: (?=[.!?]) (?<![.!?]) (?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e|\p{Lu})|^[ \t>]*\d+)
+            [.!?]+ ["”’)*_~]* (?:\ ?\[S\d+-\d+\]|\[\^[\w-]+\])* (?=\s+\P{Ll}|\s*\Z)
+          | [。！？।॥؟۔።။។]+ [”’」』）*_~]* (?:\ ?\[S\d+-\d+\]|\[\^[\w-]+\])*
+          | \n )""",
     regex.VERBOSE | regex.MULTILINE,
 )
 _QUOTED = regex.compile(
@@ -30,8 +41,13 @@ _GAP = regex.compile(r"\[TK[:：]\s*([^\]]*)\]")
 
 
 def words(text: str) -> list[str]:
-    """The words that a reader sees. In Chinese and Japanese, each character is one."""
-    return _WORD.findall(_NOT_READ.sub("", text))
+    """The words of the prose. In Chinese and Japanese, each character is one."""
+    prose = _NOT_READ.sub("", without_markup(text))
+    return _WORD.findall(_RUN_OF_WORDS.sub(lambda run: _spaced(run[0]), prose))
+
+
+def _spaced(run: str) -> str:
+    return " ".join(["", *WordBreaker(run, "und"), ""])
 
 
 def length(text: str) -> int:
@@ -45,9 +61,13 @@ def is_unspaced(text: str) -> bool:
 
 def sentences(text: str) -> list[str]:
     """Each sentence exactly as written, with the citations that follow it."""
-    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
-    pieces = (text[a:b].strip() for a, b in zip([0, *ends], [*ends, len(text)], strict=True))
+    pieces = (text[a:b].strip() for a, b in pairwise([0, *sentence_ends(text), len(text)]))
     return [piece for piece in pieces if piece]
+
+
+def sentence_ends(text: str) -> list[int]:
+    """The position after each sentence and after each line."""
+    return [match.end() for match in _SENTENCE_END.finditer(text)]
 
 
 def quotations(text: str) -> list[str]:
@@ -87,21 +107,30 @@ def _spelled(tokens: list[regex.Match[str]]) -> str:
 
 def whole_words(pattern: str) -> str:
     """Keep a pattern from matching inside a longer word of a spaced script."""
-    letter = rf"[^\W_{UNSPACED}]"
-    return rf"(?!(?<={letter}){letter})(?:{pattern})(?!(?<={letter}){letter})"
+    return rf"(?!(?<={_LETTER}){_LETTER})(?:{pattern})(?!(?<={_LETTER}){_LETTER})"
 
 
 def outside_code(text: str, change: Callable[[str], str]) -> str:
-    """Apply a change to everything but fences and inline code."""
-    result, position = "", 0
-    for code in _CODE.finditer(text):
-        result += change(text[position : code.start()]) + code[0]
-        position = code.end()
-    return result + change(text[position:])
+    """Apply a change to all but code, front matter, maths, HTML and shortcodes."""
+    return "".join(change(rest) + code for rest, code in stretches(text, _CODE))
 
 
 def without_code(text: str) -> str:
-    return _CODE.sub(" ", text)
+    return " ".join(rest for rest, _ in stretches(text, _CODE))
+
+
+def in_prose(text: str, change: Callable[[str], str]) -> str:
+    """Like `outside_code`, but spare images, addresses and footnotes too, and reach the title."""
+    changed = ""
+    for rest, markup in stretches(text, _NOT_PROSE):
+        parts = regex.split(f"({_ADDRESS})", rest)
+        parts[::2] = map(change, parts[::2])
+        changed += "".join(parts) + markup
+    return retitled(changed, change(title)) if (title := title_in(text)) else changed
+
+
+def without_markup(text: str) -> str:
+    return " ".join(rest for rest, _ in stretches(text, _NOT_PROSE))
 
 
 def shingles(text: str, size: int = 4) -> set[tuple[str, ...]]:

@@ -10,7 +10,7 @@ SAID = "Long-lived branches hide risk until the day of the release."
     [
         ("Sure! Here is the revised section:\n\nWe merge.", "We merge."),
         ("```markdown\nWe merge.\n```", "We merge."),
-        ("<text>\nUse `<section>` tags.\n</text>", "Use `<section>` tags."),
+        ("<text>\n\nUse `<section>` tags.\n\n</text>", "Use `<section>` tags."),
         ("```python\nmerge()\n```", "```python\nmerge()\n```"),
         ("I understand. Here's an expanded version of the proposal:\n\nWe merge.", "We merge."),
         (f"{SAID}\n\n---\n\n*Word count: 12*", SAID),

@@ -18,5 +18,10 @@ def test_a_long_run_between_two_words_is_read_in_one_pass(filler):
     assert commission.split_paste(text).draft == ""
 
 
+@pytest.mark.parametrize("opening", ["[^", "{{", "{%", "$a ", "{% highlight\n"])
+def test_markup_that_never_closes_is_read_in_one_pass(opening):
+    assert length(f"{opening * 5_000} b") >= 1
+
+
 def test_a_quote_that_is_absent_is_not_sought_in_every_way():
     assert find_quote("a b", f"a {']()' * 100} c") == ""

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -19,6 +21,7 @@ FRAGMENTS = [
     *("# ", "## ", "### ", "- ", "1. ", "> ", "```", "~~~", "    ", "\t", "---", "===", " "),
     *("\n", "\n", "\n\n", "\n\n", "\r\n", "\r", "\x00", "\x0b", "\u2028", "\u3000", "\ufeff"),
     *("| a | b |\n|---|---|\n", "[a]: https://example.com\n", "---\ntitle: x\n---\n", "<div>"),
+    *("$$", "$", "[^a]", "[^a]: ", "{{<", ">}}", "+++\na = 1\n+++", "![a](b)", "`"),
     *("Some words.", "A title", "中文句子。", "**bold**", "[S1-1]"),
 ]
 any_markdown = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=3), max_size=40).map("".join)
@@ -112,3 +115,28 @@ def test_sections_are_known_again_by_heading_or_place():
     assert ids("Close", "The costs", "Risks") == ["s7", "s1", "s2"]
     assert ids("Costs", "What may go wrong", "Close") == ["s1", "s2", "s7"]
     assert ids("Costs", "Flags", "Risks", "Close") == ["s1", "s8", "s2", "s7"]
+
+
+def test_only_the_prose_of_a_post_may_be_rewritten():
+    article = parse(Path(__file__).with_name("own-post.md").read_text())
+    assert title_of(article) == "Sizing a cache"
+    prose = [block.text[:6] for block in blocks(article) if block.kind != "code"]
+    assert prose == ["A cach", "| Size", "1. War"]
+
+
+@pytest.mark.parametrize(
+    ("matter", "title", "changed"),
+    [
+        ("---\ntitle: Old\n---", "New", "---\ntitle: New\n---"),
+        ("---\ntitle: Old # why\n---", 'A: "b"', '---\ntitle: "A: \\"b\\"" # why\n---'),
+        ("---\ntitle: >\n  Old\na: 1\n---", "New", "---\ntitle: >\n  New\na: 1\n---"),
+        ("\ufeff---\r\ntitle: 'Old'\r\n---", "新", "\ufeff---\r\ntitle: '新'\r\n---"),
+        ("+++\ntitle = 'Old'\n+++", "It's", '+++\ntitle = "It\'s"\n+++'),
+    ],
+)
+def test_a_title_in_front_matter_is_read_and_changed_there(matter, title, changed):
+    body = "\n\nNo title\n\n## Nor this\n\nText.\n"
+    article = parse(matter + body)
+    assert title_of(article) == "Old"
+    assert text_of(with_title(article, title)) == changed + body
+    assert text_of(patch(article, {"title": title})) == changed + body

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from agent.document import text
@@ -65,3 +67,44 @@ def test_code_is_left_alone():
 def test_shortened():
     assert text.shortened("one\ntwo three", 9) == "one two…"
     assert text.shortened("one\ntwo", 9) == "one two"
+
+
+@pytest.mark.parametrize(
+    ("markdown", "words"),
+    [
+        ("---\ntitle: Not this\n---\n\nOne", "One"),
+        ("+++\r\ntitle = 'Not this'\r\n+++\r\nOne", "One"),
+        ("---\n\nOne\n\n---\n\ntwo", "One two"),
+        ("One $x + y$ two\n\n$$\na b\n$$", "One two"),
+        ("From $5 and $10, or $5-$10", "From 5 and 10 or 5 10"),
+        ("One[^a] two\n\n[^a]: A note.\n\n    More of it.", "One two"),
+        ('![A chart](a.png) [one](../a(1).md "Title") [two][b]\n\n[b]: /c', "one two"),
+        ("One https://example.com/a/b <https://example.com/c>", "One"),
+        ('<span class="a">One</span>\n\n<div>\nnot this\n</div>', "One"),
+        ('One {{< ref "a b" >}} {% include a.html %}', "One"),
+        ("{% highlight sh %}\nls\n\npwd\n{% endhighlight %}\nOne", "One"),
+        ("> - One ``a ` b``\n>\n>   ~~~\n>   not this\n>   ~~~\n\nA ` tick", "One A tick"),
+        ("| One `a` | two |\n|---|---|\n| $b$ | three |", "One two three"),
+        ("ฉันชอบกินข้าว", "ฉัน ชอบ กิน ข้าว"),
+        ("ຂ້ອຍມັກກິນເຂົ້າ", "ຂ້ອຍ ມັກ ກິນເຂົ້າ"),
+        ("ខ្ញុំចូលចិត្តបាយ។", "ខ្ញុំ ចូលចិត្ត បាយ"),
+        ("ကျွန်တော်ထမင်းစားသည်။", "ကျွန်တော် ထမင်းစား သည်"),
+    ],
+)
+def test_only_the_words_of_prose_count(markdown, words):
+    assert text.words(markdown) == words.split()
+
+
+def test_a_thai_quote_is_found_within_a_run_of_words():
+    assert text.find_quote("กิน ข้าว", "ฉันชอบกินข้าวมาก") == "กินข้าว"
+
+
+def test_a_change_outside_code_reaches_links_but_no_maths_html_or_shortcode():
+    changed = text.outside_code("---\na: b\n---\n[a](b) $c$ <i>d</i> {{< e >}}", str.upper)
+    assert changed == "---\na: b\n---\n[A](B) $c$ <i>D</i> {{< e >}}"
+
+
+def test_a_change_to_prose_reaches_the_title_and_nothing_else():
+    post = Path(__file__).with_name("own-post.md").read_text()
+    changed = text.in_prose(post, lambda prose: prose.replace("cache", "buffer"))
+    assert changed == post.replace("a cache", "a buffer").replace("A cache", "A buffer")
