@@ -13,9 +13,9 @@ RUN python -m venv /opt/copydesk \
 
 FROM python:3.11-slim-bookworm
 
-# The font is for Chinese text in PDFs.
+# The font is for Chinese text in PDFs, and OpenMP for the embedded model.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends fonts-wqy-microhei \
+    && apt-get install -y --no-install-recommends fonts-wqy-microhei libgomp1 \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home copydesk \
     && install -d -o copydesk -g copydesk -m 700 /data

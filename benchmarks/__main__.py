@@ -7,15 +7,19 @@ import subprocess
 import sys
 
 from benchmarks import parts
+from benchmarks.embedded import embedded
 
 TIMED = {"speed": parts.speed, "length": parts.length, "crowd": parts.crowd}
 PARTS = [*TIMED, "sources"]
+TIMED["embedded"] = embedded  # only when asked for, since it downloads a model
 VERDICTS = {True: "met", False: "**missed**", None: ""}
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--part", action="append", choices=PARTS, help="may be repeated")
+    parser.add_argument(
+        "--part", action="append", choices=sorted({*PARTS, *TIMED}), help="may be repeated"
+    )
     chosen = parser.parse_args().part or PARTS
     rows, loads = [], []
     for name in filter(TIMED.__contains__, chosen):

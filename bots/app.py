@@ -85,12 +85,13 @@ async def open_models(settings: Settings) -> AsyncIterator[Models]:
     """The configured server's models or, without one, the embedded model."""
     async with AsyncExitStack() as stack:
         if settings.is_embedded:
-            local = embedded.Embedded(settings.copydesk_model or embedded.DEFAULT_MODEL)
+            tokens = settings.copydesk_context_tokens or embedded.CONTEXT_TOKENS
+            local = embedded.Embedded(settings.copydesk_model or embedded.default_model(), tokens)
             stack.push_async_callback(local.close)
             await local.load()
             yield Models(
                 local,
-                context_tokens=settings.copydesk_context_tokens or embedded.CONTEXT_TOKENS,
+                context_tokens=tokens,
                 concurrency=1,
                 log_prompts=settings.copydesk_log_prompts,
             )

@@ -85,7 +85,7 @@ def _resumed(folder: Path, settings: Settings) -> Results:
     except OSError as error:
         raise CannotEvaluate(f"Cannot make the folder {folder} ({error.strerror}).") from None
     results = Results.load(folder)
-    model = settings.copydesk_model or embedded.DEFAULT_MODEL
+    model = settings.copydesk_model or embedded.default_model()
     judge = settings.copydesk_judge_model or results.judge
     for earlier, now, has_worked in (
         (results.model, model, results.has_answers),

@@ -3,6 +3,7 @@
 import pytest
 
 from agent.document.text import length, words
+from agent.llm.embedded.machine import SMALLER_MODEL
 from bots.app import open_dispatcher
 from bots.settings import Settings
 from tests.e2e.team import Answer
@@ -23,7 +24,7 @@ def next_reply(last_card):
 
 
 async def test_a_short_article_reaches_its_final_without_a_banned_word():
-    settings = Settings(copydesk_max_revisions=1)
+    settings = Settings(copydesk_model=SMALLER_MODEL, copydesk_max_revisions=1)
     async with TerminalChat() as chat, open_dispatcher(settings, [chat.platform]) as dispatcher:
 
         async def answered(action):
