@@ -11,11 +11,11 @@ from rich.console import Console
 from agent.llm.embedded import default_model
 from agent.llm.types import Prompt
 from benchmarks.parts import Row
-from bots.app import open_desk
-from bots.desk.thread import Thread
+from bots.app import open_dispatcher
 from bots.settings import Settings
 from bots.terminal.adapter import Terminal
 from bots.terminal.events import terminal_event, terminal_place
+from bots.threads.thread import Thread
 
 REQUEST = "200 words on why we write things down, for new hires"
 PLAIN = Prompt("plain", "You are a helpful assistant.", REQUEST, temperature=0.5, max_tokens=1000)
@@ -30,18 +30,18 @@ async def embedded():
             _env_file=None,
             openai_api_key=None,
             openai_base_url=None,
-            copydesk_database_url=None,
-            copydesk_data_dir=folder,
+            copydispatcher_database_url=None,
+            copydispatcher_data_dir=folder,
         )
         terminal = Terminal(Console(file=io.StringIO()), Path(folder))
-        async with open_desk(settings, [terminal]) as desk:
+        async with open_dispatcher(settings, [terminal]) as dispatcher:
             plain, ours = [], []
             for run in range(RUNS):
-                plain.append(await _timed(desk.services.models.write(PLAIN)))
-                ours.append(await _timed(_reviewed_draft(desk, terminal_place(f"run-{run}"))))
+                plain.append(await _timed(dispatcher.services.models.write(PLAIN)))
+                ours.append(await _timed(_reviewed_draft(dispatcher, terminal_place(f"run-{run}"))))
     ratio = sum(seconds for seconds, _ in ours) / sum(seconds for seconds, _ in plain)
     return [
-        Row("Embedded model", settings.copydesk_model or default_model()),
+        Row("Embedded model", settings.copydispatcher_model or default_model()),
         Row(f"One plain prompt, mean of {RUNS}", _means(plain)),
         Row(f"The README's example, request to reviewed draft, mean of {RUNS}", _means(ours)),
         Row(
@@ -50,11 +50,11 @@ async def embedded():
     ]
 
 
-async def _reviewed_draft(desk, place):
+async def _reviewed_draft(dispatcher, place):
     for text in (REQUEST, "approve"):
-        await desk.receive(terminal_event(place, "Ann", text))
-        await desk.settled(place)
-    thread = Thread(desk.services, place, desk.receive, REQUEST)
+        await dispatcher.receive(terminal_event(place, "Ann", text))
+        await dispatcher.settled(place)
+    thread = Thread(dispatcher.services, place, dispatcher.receive, REQUEST)
     await thread.load()
     if not await thread.review(1):
         raise RuntimeError(f"No reviewed draft came: {thread.state['halt']}")

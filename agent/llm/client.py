@@ -7,6 +7,7 @@ import random
 from contextlib import aclosing
 from typing import Self
 
+from agent.llm.calls import Calls
 from agent.llm.replies import Reply, without_thoughts
 from agent.llm.slots import Slots
 from agent.llm.tasks import BadReply, Filling, Form, Prose, Result, Task
@@ -57,6 +58,7 @@ class Models:
         meter: Meter | None = None,
     ) -> None:
         self.context_tokens = context_tokens
+        self.calls = Calls()
         self._backend = backend
         self._slots = Slots(concurrency)
         self._log_prompts = log_prompts
@@ -115,7 +117,10 @@ class Models:
     async def _send(self, task: Task[Result], request: Request) -> Reply:
         prompt = task.prompt
         pieces: list[Piece] = []
-        async with self._slots.one_for(self._meter):
+        async with (
+            self._slots.one_for(self._meter),
+            self.calls.following(request, self._meter, pieces),
+        ):
             await self._meter.allow(prompt)
             for message in request.messages:
                 self._log_text(request, message["role"], message["content"])

@@ -28,6 +28,7 @@ async def chat_in_terminal(settings: Settings, thread: str | None, user: str) ->
     warn_if_embedded(settings)
     start_logging(settings, to_file=True)
     async with open_dispatcher(settings, [terminal], only_thread=place.id) as dispatcher:
+        terminal.progress.draft_so_far = dispatcher.services.models.calls.draft_so_far
         if not await dispatcher.services.storage.inbox.thread(place.id):
             greeting = "What shall I write? Give the subject, readers and length, or type `help`."
             print_line(terminal.console, greeting)

@@ -9,8 +9,7 @@ import typer
 from bots.settings import Settings, SettingsError, load_settings
 
 EMBEDDED_WARNING = (
-    "No model server is set, so Copydesk runs a small embedded model. It is for trying Copydesk"
-    " out: real articles need a strong model (set OPENAI_API_KEY and COPYDESK_MODEL)."
+    "Using a small embedded model. For a strong one, set OPENAI_API_KEY and COPYDESK_MODEL in .env."
 )
 NO_PLATFORM = (
     "Set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or DISCORD_TOKEN. `copydesk setup` shows how."

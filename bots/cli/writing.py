@@ -45,6 +45,7 @@ async def write_article(
     async with open_dispatcher(
         settings, [terminal], unattended=True, only_thread=place.id
     ) as dispatcher:
+        terminal.progress.draft_so_far = dispatcher.services.models.calls.draft_so_far
         await dispatcher.receive(terminal_event(place, user, request, sources))
         await dispatcher.settled(place)
         thread = Thread(dispatcher.services, place, dispatcher.receive, request)

@@ -104,8 +104,13 @@ class _Keyboard:
             self._work = asyncio.ensure_future(self._settled())
 
     def _prompt(self) -> StyleAndTextTuples:
-        status = self._terminal.progress.text or ("" if self._work.done() else "…")
-        return [("ansicyan", status and f"{status}\n"), ("bold", self._composer.prompt)]
+        progress = self._terminal.progress
+        status = progress.text or ("" if self._work.done() else "…")
+        return [
+            *(("", f"{line}\n") for line in progress.draft_lines()),
+            ("ansicyan", status and f"{status}\n"),
+            ("bold", self._composer.prompt),
+        ]
 
     def _keys(self) -> KeyBindings:
         keys = KeyBindings()
