@@ -76,7 +76,7 @@ class Prose(Task[str]):
             raise self._reject_echo()
 
     def take(self, reply: Reply) -> str | None:
-        if echoes(self.prompt.user, reply.text):
+        if not self.prompt.may_be_quoted and echoes(self.prompt.user, reply.text):
             raise self._reject_echo()
         text = join(self._written, reply.text)
         if reply.cut_off:

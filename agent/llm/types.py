@@ -29,6 +29,7 @@ class Prompt:
     temperature: float
     max_tokens: int
     fast: bool = False  # a cheaper model will do
+    may_be_quoted: bool = False  # it is all a person's text, so a line given back is no echo
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,17 @@ class EvalPart(StrEnum):
     RETRIEVAL = "retrieval"
 
 
+class EvalSide(StrEnum):
+    COPYDESK = "copydesk"
+    PLAIN = "plain"
+    JUDGE = "judge"
+
+
+class EvalOrder(StrEnum):
+    COPYDESK_FIRST = "copydesk-first"
+    PLAIN_FIRST = "plain-first"
+
+
 @app.command()
 def run(
     worker_only: Annotated[
@@ -132,7 +143,7 @@ def graph() -> None:
 def evaluate(
     requests: Annotated[
         Path | None,
-        typer.Argument(exists=True, dir_okay=False, help='Lines of {"prompt": …, "length": …}.'),
+        typer.Argument(exists=True, dir_okay=False, help='Lines of {"prompt": …}.'),
     ] = None,
     output: Annotated[
         Path, typer.Option("--output", "-o", file_okay=False, help="The same folder resumes a run.")
@@ -141,6 +152,11 @@ def evaluate(
         list[EvalPart] | None, typer.Option(help="Measure only this. May be repeated.")
     ] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Only the first N requests.")] = None,
+    at_once: Annotated[int, typer.Option(min=1, help="Requests to work on side by side.")] = 1,
+    side: Annotated[
+        list[EvalSide] | None, typer.Option(help="Do only this work on articles. May be repeated.")
+    ] = None,
+    order: Annotated[EvalOrder | None, typer.Option(help="Judge in this order only.")] = None,
     report_only: Annotated[
         bool, typer.Option("--report-only", help="Rebuild the report, with no model.")
     ] = False,
@@ -150,9 +166,19 @@ def evaluate(
 
     if report_only:
         command.report(output)
-    else:
-        parts = [one.value for one in part or EvalPart]
-        launch(command.evaluate(settings_or_exit(), requests, output, parts, limit))
+        return
+    parts = part or ([EvalPart.ARTICLES] if side else list(EvalPart))
+    work = command.evaluate(
+        settings_or_exit(),
+        requests,
+        output,
+        parts,
+        limit,
+        sides=side or (),
+        first=("copydesk" if order is EvalOrder.COPYDESK_FIRST else "plain") if order else None,
+        at_once=at_once,
+    )
+    launch(work)
 
 
 def main() -> None:

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Self
 
 import typer
 from rich.console import Console
@@ -13,7 +15,7 @@ from agent.llm import embedded
 from bots.app import open_dispatcher, open_models
 from bots.cli.starting import fail, warn_if_embedded
 from bots.evaluation.requests import CannotEvaluate, Request, read_requests
-from bots.evaluation.results import Case, Results
+from bots.evaluation.results import SIDES, Case, Results, Side
 from bots.evaluation.retrieval import retrieve_all
 from bots.evaluation.running import Run
 from bots.evaluation.sides import Bench
@@ -22,27 +24,64 @@ from bots.settings import Settings
 from bots.terminal.adapter import Terminal
 
 
+@dataclass(frozen=True)
+class Share:
+    """The work on articles that one process takes on."""
+
+    writers: Sequence[Side]
+    orders: Sequence[Side]  # to judge, each named by the side that is shown first
+    judge: str
+    is_whole: bool
+
+    @classmethod
+    def of(cls, sides: Collection[str], first: Side | None, settings: Settings) -> Self:
+        judge = settings.copydesk_judge_model or ""
+        if sides:
+            judge = (judge or _model(settings)) if "judge" in sides else ""
+        if first and not judge:
+            raise CannotEvaluate("--order needs a judge. Pass --side judge.")
+        return cls(
+            writers=[side for side in SIDES if side in sides or not sides],
+            orders=[side for side in SIDES if judge and first in (side, None)],
+            judge=judge,
+            is_whole=not sides,
+        )
+
+
 async def evaluate(
-    settings: Settings, file: Path | None, folder: Path, parts: Collection[str], limit: int | None
+    settings: Settings,
+    file: Path | None,
+    folder: Path,
+    parts: Collection[str],
+    limit: int | None,
+    *,
+    sides: Collection[str] = (),
+    first: Side | None = None,
+    at_once: int = 1,
 ) -> None:
     _need_plotting()
+    routing = "routing" in parts
     try:
+        share = Share.of(sides, first, settings)
         requests = _requests(file)[:limit] if "articles" in parts else []
-        run = Run(_resumed(folder, settings), folder)
+        _make(folder)
+        with Results.editing(folder) as results:
+            _claim(results, share, _model(settings) if share.writers or routing else "", folder)
+            keys = results.take_up(requests, keep_others=not (requests and share.is_whole))
+            if "retrieval" in parts:
+                results.retrieved = retrieve_all()
     except CannotEvaluate as error:
         fail(str(error))
-    cases = run.results.cases_for(requests) if requests else []
-    if "retrieval" in parts:
-        run.results.retrieved = retrieve_all()
-        run.results.save(folder)
-    if cases or "routing" in parts:
-        await _run_the_bot(run, cases, settings, routing="routing" in parts)
-    if cases and settings.copydesk_judge_model:
-        as_judge = settings.model_copy(update={"copydesk_model": settings.copydesk_judge_model})
+    run = Run(folder, keys, at_once)
+    if (keys and share.writers) or routing:
+        await _run_the_bot(run, share, settings, routing=routing)
+    if keys and share.judge:
+        as_judge = settings.model_copy(update={"copydesk_model": share.judge})
         async with open_models(as_judge) as judge:
-            await run.judge_articles(cases, judge)
+            await run.judge_articles(share.orders, judge)
     report(folder)
-    _name_failures(cases)
+    if keys:
+        _name_failures(run.cases(), share)
 
 
 def report(folder: Path) -> None:
@@ -53,18 +92,25 @@ def report(folder: Path) -> None:
         results = Results.load(folder)
     except CannotEvaluate as error:
         fail(str(error))
-    if not results.model:
+    if not (results.model or results.cases):
         fail(f"There are no results in {folder}.")
-    write_report(results, folder)
+    # Under the lock, so that the last process to finish leaves the fullest report.
+    with Results.editing(folder) as latest:
+        write_report(latest, folder)
 
 
-def _name_failures(cases: Sequence[Case]) -> None:
-    writing = (attempt.failure for case in cases for attempt in case.attempts.values())
-    causes = Counter(filter(None, [*writing, *(case.judge_failure for case in cases)]))
-    for cause, times in causes.most_common():
+def _name_failures(cases: Sequence[Case], share: Share) -> None:
+    writing = [case.attempts[side].failure for case in cases for side in share.writers]
+    judging = [case.judge_failures.get(first) for case in cases for first in share.orders]
+    for cause, times in Counter(filter(None, [*writing, *judging])).most_common():
         typer.echo(f"Failed ({times}×): {cause}", err=True)
-    if cases and not any(case.is_pair for case in cases):
+    if not any(all(map(case.finished, share.writers)) for case in cases):
         fail("No request was finished. `copydesk doctor` checks the model.")
+    if share.judge and not share.is_whole:
+        if unpaired := sum(not case.is_pair for case in cases):
+            typer.echo(f"Not judged ({unpaired}×): a side has yet to write its text.", err=True)
+        if not any(first in case.opinions for case in cases for first in share.orders):
+            fail("No request was judged.")
 
 
 def _need_plotting() -> None:
@@ -78,28 +124,28 @@ def _requests(file: Path | None) -> list[Request]:
     return read_requests(file)
 
 
-def _resumed(folder: Path, settings: Settings) -> Results:
-    """One folder holds one model's results, and one judge's."""
+def _model(settings: Settings) -> str:
+    return settings.copydesk_model or embedded.default_model()
+
+
+def _make(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise CannotEvaluate(f"Cannot make the folder {folder} ({error.strerror}).") from None
-    results = Results.load(folder)
-    model = settings.copydesk_model or embedded.default_model()
-    judge = settings.copydesk_judge_model or results.judge
-    for earlier, now, has_worked in (
-        (results.model, model, results.has_answers),
-        (results.judge, judge, results.has_opinions),
-    ):
-        if has_worked and earlier != now:
+
+
+def _claim(results: Results, share: Share, model: str, folder: Path) -> None:
+    """One folder holds one model's results, and one judge's for each order."""
+    claims = [(results.judges.get(s), share.judge, results.has_opinions(s)) for s in share.orders]
+    for earlier, name, has_worked in [(results.model, model, results.has_answers), *claims]:
+        if has_worked and name and earlier != name:
             raise CannotEvaluate(f"{folder} holds results from {earlier}. Choose another with -o.")
-    results.model, results.judge = model, judge
-    return results
+    results.model = model or results.model
+    results.judges |= dict.fromkeys(share.orders, share.judge)
 
 
-async def _run_the_bot(
-    run: Run, cases: Sequence[Case], settings: Settings, *, routing: bool
-) -> None:
+async def _run_the_bot(run: Run, share: Share, settings: Settings, *, routing: bool) -> None:
     # A new data folder for each sitting, or an interrupted article would be taken up unasked.
     data = run.folder / "data" / f"{datetime.now().astimezone():%Y%m%d-%H%M%S-%f}"
     apart = settings.model_copy(update={"copydesk_data_dir": data, "copydesk_database_url": None})
@@ -107,10 +153,9 @@ async def _run_the_bot(
     start_logging(apart, to_file=True)
     terminal = Terminal(Console(quiet=True), data / "articles")
     async with open_dispatcher(apart, [terminal], unattended=True) as dispatcher:
-        bench = Bench.at(dispatcher)
-        if cases:
-            await run.write_articles(cases, bench)
-        if cases and settings.copydesk_judge_model:
-            await run.review_articles(cases, bench)
+        if run.keys and share.writers:
+            await run.write_articles(share.writers, dispatcher)
+        if run.keys and share.judge and share.is_whole:
+            await run.review_articles(dispatcher)
         if routing:
-            await run.route_replies(bench)
+            await run.route_replies(Bench.at(dispatcher))

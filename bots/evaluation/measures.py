@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from agent.document.structure import blocks, parse
-from agent.document.text import is_unspaced, length, shingles, words
+from agent.document.text import is_unspaced, length, shingles
 from bots.evaluation.requests import Request
 from bots.evaluation.results import Attempt
 
-STEM = 5  # letters that two forms of a word are taken to share
-SHORTEST_KEYWORD = 4
+SHORT_PIECE = 3000  # words
 
 
 def length_score(asked: int, written: int) -> float:
@@ -18,23 +17,6 @@ def length_score(asked: int, written: int) -> float:
     if written > asked:
         return 100 * max(0, 1 - (written / asked - 1) / 3)
     return 100 * max(0, 1 - (asked / written - 1) / 2) if written else 0
-
-
-def coverage(points: Iterable[str], text: str) -> float | None:
-    """The percentage of points that have at least half of their keywords in the text."""
-    wanted = [(point, is_unspaced(point)) for point in points]
-    present = {unspaced: _keywords(text, unspaced) for unspaced in (True, False)}
-    return percent(
-        2 * len(keywords & present[unspaced]) >= len(keywords)
-        for point, unspaced in wanted
-        if (keywords := _keywords(point, unspaced))
-    )
-
-
-def _keywords(text: str, unspaced: bool) -> set[str]:
-    if unspaced:
-        return {"".join(pair) for pair in shingles(text, 2)}
-    return {word.casefold()[:STEM] for word in words(text) if len(word) >= SHORTEST_KEYWORD}
 
 
 def repetition(text: str) -> float | None:
@@ -49,6 +31,11 @@ def repetition(text: str) -> float | None:
         repeated += (phrase in said for phrase in phrases)
         said |= phrases
     return percent(repeated)
+
+
+def _calls_for_a_short_piece(request: Request, attempt: Attempt) -> int | None:
+    is_short = (request.size or length(attempt.text)) <= SHORT_PIECE
+    return attempt.calls if is_short and not request.sources else None
 
 
 def percent(outcomes: Iterable[bool]) -> float | None:
@@ -70,16 +57,15 @@ class Measure:
         return "–" if value is None else f"{value:,.{self.decimals}f}"
 
 
-LENGTH_SCORE = Measure("Length score", lambda r, a: length_score(r.length, length(a.text)))
 MEASURES = [
-    LENGTH_SCORE,
+    Measure("Length score", lambda r, a: r.length and length_score(r.length, length(a.text))),
     Measure("Length written", lambda _, a: length(a.text), 0),
-    Measure("Outline coverage, %", lambda _, a: coverage(a.points, a.text)),
     Measure("Repetition, %", lambda _, a: repetition(a.text)),
-    Measure("Review quotes found, %", lambda _, a: percent(a.quotes_found)),
     Measure("Supported citations, %", lambda _, a: percent(a.claims_supported)),
     Measure("Score, first round", lambda _, a: a.scores[0] if a.scores else None),
     Measure("Score, best round", lambda _, a: max(a.scores, default=None)),
+    Measure("Model calls", lambda _, a: a.calls),
+    Measure(f"Calls, up to {SHORT_PIECE:,} words without sources", _calls_for_a_short_piece),
     Measure("Input tokens", lambda _, a: a.input_tokens, 0),
     Measure("Output tokens", lambda _, a: a.output_tokens, 0),
     Measure("Seconds", lambda _, a: a.seconds),

@@ -21,8 +21,9 @@ def plot(cases: Sequence[Case]) -> bytes:
     lengths, rounds, costs = figure.subplots(1, 3)
     for side in SIDES:
         done = [(case.request, attempt) for case in cases if (attempt := case.finished(side))]
+        sized = [(r.size, length(a.text)) for r, a in done if r.size]
         for axes, across, up in (
-            (lengths, [r.length for r, _ in done], [length(a.text) for _, a in done]),
+            (lengths, [asked for asked, _ in sized], [written for _, written in sized]),
             (costs, [a.output_tokens for _, a in done], [a.seconds for _, a in done]),
         ):
             axes.scatter(across, up, c=COLOURS[side], marker=MARKERS[side], label=NAMES[side])

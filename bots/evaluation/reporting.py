@@ -13,7 +13,7 @@ from rich.table import Table
 from bots.evaluation.measures import MEASURES
 from bots.evaluation.plotting import plot
 from bots.evaluation.results import Results
-from bots.evaluation.tables import NAMES, tables
+from bots.evaluation.tables import NAMES, OUTCOMES, tables
 
 # A model's HTML stays text, and its images are not fetched.
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
@@ -33,6 +33,7 @@ def write_report(results: Results, folder: Path) -> None:
         misrouted=[reply for reply in results.routed.values() if reply.taken_for != reply.label],
         measures=MEASURES,
         names=NAMES,
+        outcomes=OUTCOMES,
     )
     path = folder / "report.html"
     path.write_text(page, encoding="utf-8")

@@ -7,6 +7,13 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, PositiveInt, ValidationError
 
+from agent.briefing import clipped
+from agent.llm.tokens import estimate_tokens
+from agent.prompts import data
+from agent.sources.reading import read_file
+
+TOLERANCE_PERCENT = 10  # around a length that is given without bounds
+
 
 class CannotEvaluate(Exception):
     """The text is one line that says why."""
@@ -14,7 +21,10 @@ class CannotEvaluate(Exception):
 
 class Request(BaseModel, frozen=True, str_strip_whitespace=True):
     prompt: str = Field(min_length=1)
-    length: PositiveInt  # that the prompt asks for
+    length: PositiveInt | None = None  # that the prompt asks for
+    least: PositiveInt | None = None
+    most: PositiveInt | None = None
+    criteria: tuple[str, ...] = ()  # for the judge alone
     type: str = ""
     sources: tuple[Path, ...] = ()
 
@@ -23,6 +33,27 @@ class Request(BaseModel, frozen=True, str_strip_whitespace=True):
         """The same wherever the request stands in the file, and wherever its sources lie."""
         sources = [(path.name, sha256(path.read_bytes()).digest()) for path in self.sources]
         return sha256(repr((self.prompt, self.length, sources)).encode()).hexdigest()[:12]
+
+    @property
+    def size(self) -> int | None:
+        """One figure for the length asked for."""
+        return self.length or self.most or self.least
+
+    def allows(self, written: int) -> bool | None:
+        """Whether a length is within the bounds, or None if there are none."""
+        if self.least or self.most:
+            return (self.least or 0) <= written <= (self.most or written)
+        if self.length:
+            return 100 * abs(written - self.length) <= TOLERANCE_PERCENT * self.length
+        return None
+
+    def material(self, tokens: int) -> str:
+        """The sources, to stand before the prompt. Short ones leave their room to the longer."""
+        texts = [read_file(path.name, path.read_bytes()).text for path in self.sources]
+        for done, (at, text) in enumerate(sorted(enumerate(texts), key=lambda one: len(one[1]))):
+            texts[at] = clipped(text, tokens // (len(texts) - done))
+            tokens -= estimate_tokens(texts[at])
+        return "".join(f"{data(text, 'source')}\n\n" for text in texts)
 
 
 def read_requests(path: Path) -> list[Request]:
@@ -44,6 +75,8 @@ def _request(line: str, path: Path, number: int) -> Request:
         raise CannotEvaluate(f"{path}, line {number}: {fault['loc'][0]}: {fault['msg']}.") from None
     except ValueError as error:
         raise CannotEvaluate(f"{path}, line {number}: {error}.") from None
+    if request.least and request.most and request.least > request.most:
+        raise CannotEvaluate(f'{path}, line {number}: "least" is more than "most".')
     sources = tuple(path.parent / source for source in request.sources)
     for source in sources:
         if not source.is_file():

@@ -1,10 +1,12 @@
 """What a run saw, before any measuring. The report is made from this alone."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ValidationError
+from filelock import FileLock
+from pydantic import BaseModel, ValidationError, model_validator
 
 from bots.evaluation.requests import CannotEvaluate, Request
 
@@ -14,7 +16,7 @@ FILE_NAME = "results.json"
 
 
 class Attempt(BaseModel):
-    """One side's try at a request. Only Copydesk has an outline, reviews and citations."""
+    """One side's try at a request. Only Copydesk has reviews and citations."""
 
     failure: str = ""
     text: str = ""
@@ -22,15 +24,24 @@ class Attempt(BaseModel):
     seconds: float = 0
     input_tokens: int = 0
     output_tokens: int = 0
-    points: list[str] = []  # of the outline
+    calls: int | None = None  # retries included; None in a folder that did not record them
     scores: list[float] = []  # by round
-    quotes_found: list[bool] = []
     claims_supported: list[bool] = []
+
+    @property
+    def as_delivered(self) -> str:
+        return self.text + self.references
+
+
+class Invention(BaseModel):
+    quote: str
+    why: str
 
 
 class Opinion(BaseModel):
     """The judge's, with the articles in one order."""
 
+    reasons: str = ""
     better: Side | Literal["tie"]
     ready: dict[Side, bool]
 
@@ -40,7 +51,8 @@ class Case(BaseModel):
     attempts: dict[Side, Attempt] = {}
     review_scores: dict[Side, float] = {}
     opinions: dict[Side, Opinion] = {}  # by the side that was shown first
-    judge_failure: str = ""
+    inventions: dict[Side, list[Invention]] = {}
+    judge_failures: dict[Side, str] = {}  # by the side that was shown first
 
     def finished(self, side: Side) -> Attempt | None:
         attempt = self.attempts.get(side)
@@ -75,11 +87,18 @@ class Retrieved(BaseModel):
 
 class Results(BaseModel):
     model: str = ""
-    judge: str = ""
+    judges: dict[Side, str] = {}  # by the side that was shown first
     cases: dict[str, Case] = {}  # by the request's key
     set_aside: dict[str, Case] = {}  # of requests that have since left the file
     routed: dict[str, Routed] = {}  # by the reply's text
     retrieved: list[Retrieved] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_judge_for_both_orders(cls, stored: Any) -> Any:
+        if isinstance(stored, dict) and stored.get("judge"):
+            return stored | {"judges": dict.fromkeys(SIDES, stored["judge"])}
+        return stored
 
     @property
     def every_case(self) -> dict[str, Case]:
@@ -92,19 +111,21 @@ class Results(BaseModel):
         routed = (not one.by_code and one.taken_for != "failed" for one in self.routed.values())
         return any(wrote) or any(routed)
 
-    @property
-    def has_opinions(self) -> bool:
-        return any(case.opinions for case in self.every_case.values())
+    def has_opinions(self, first: Side) -> bool:
+        return any(first in case.opinions for case in self.every_case.values())
 
-    def cases_for(self, requests: Iterable[Request]) -> list[Case]:
-        """Make these the requests to report on. What others have cost is kept, for their return."""
-        known, self.cases = self.every_case, {}
+    def take_up(self, requests: Iterable[Request], *, keep_others: bool) -> list[str]:
+        """Report on these requests, and give their keys. What others have cost is never lost."""
+        known, named = self.every_case, {}
         for request in requests:
             key = request.key  # it reads the request's sources
-            self.cases[key] = case = known.get(key) or Case(request=request)
+            named[key] = case = known.get(key) or Case(request=request)
+            if case.request.criteria != request.criteria:
+                case.opinions = {}
             case.request = request  # its sources may have moved since the last run
+        self.cases = self.cases | named if keep_others else named
         self.set_aside = {key: case for key, case in known.items() if key not in self.cases}
-        return list(self.cases.values())
+        return list(named)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -114,8 +135,14 @@ class Results(BaseModel):
         except ValidationError:
             raise CannotEvaluate(f"{path} does not hold the results of a run.") from None
 
-    def save(self, folder: Path) -> None:
-        """An interruption leaves the last whole file in place."""
-        scratch = folder / f"{FILE_NAME}.new"
-        scratch.write_text(self.model_dump_json(indent=1), encoding="utf-8")
-        scratch.replace(folder / FILE_NAME)
+    @classmethod
+    @contextmanager
+    def editing(cls, folder: Path) -> Iterator[Self]:
+        """Read, change and save under a lock, since several processes may share a folder."""
+        with FileLock(folder / f"{FILE_NAME}.lock"):
+            results = cls.load(folder)
+            yield results
+            # An interruption leaves the last whole file in place.
+            scratch = folder / f"{FILE_NAME}.new"
+            scratch.write_text(results.model_dump_json(indent=1), encoding="utf-8")
+            scratch.replace(folder / FILE_NAME)

@@ -1,7 +1,8 @@
 """A run. Each result is saved as it comes, and what is saved is not asked for again."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -12,59 +13,114 @@ from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 from agent.context import Halted
 from agent.llm.client import Models
 from agent.llm.types import ModelError
-from bots.evaluation import sides
-from bots.evaluation.judging import compare
-from bots.evaluation.results import SIDES, Case, Results
-from bots.evaluation.routing import labelled_replies, route
-from bots.evaluation.sides import Bench
+from agent.sources.documents import Unreadable
+from bots.evaluation.judging import compare, find_inventions
+from bots.evaluation.results import SIDES, Case, Results, Side
+from bots.evaluation.routing import Labelled, labelled_replies, route
+from bots.evaluation.sides import Bench, by_one_prompt, review_score, through_copydesk
+from bots.turns.dispatcher import Dispatcher
 
 Item = TypeVar("Item")
-WRITERS = {"copydesk": sides.through_copydesk, "plain": sides.by_one_prompt}
+WRITERS = {"copydesk": through_copydesk, "plain": by_one_prompt}
 
 
 @dataclass(frozen=True)
 class Run:
-    results: Results
+    """It holds no results itself, since other processes may be adding to the folder."""
+
     folder: Path
+    keys: Sequence[str]  # of the requests to work on
+    at_once: int
 
-    async def write_articles(self, cases: Sequence[Case], bench: Bench) -> None:
-        for case, side in self._each("Articles", [(c, side) for c in cases for side in SIDES]):
-            if not case.finished(side):
-                case.attempts[side] = await WRITERS[side](case.request, bench)
+    def cases(self) -> list[Case]:
+        saved = Results.load(self.folder).every_case
+        return [saved[key] for key in self.keys]
 
-    async def review_articles(self, cases: Sequence[Case], bench: Bench) -> None:
+    async def write_articles(self, sides: Sequence[Side], dispatcher: Dispatcher) -> None:
+        async def write(key: str) -> None:
+            for side in sides:
+                if not (case := self._case(key)).finished(side):
+                    attempt = await WRITERS[side](case.request, dispatcher)
+                    with self._editing(key) as saved:
+                        # Another process's text may be there by now, and already judged.
+                        saved.attempts[side] = saved.finished(side) or attempt
+
+        await _each("Articles", self.keys, write, self.at_once)
+
+    async def review_articles(self, dispatcher: Dispatcher) -> None:
         """Both sides are reviewed afresh and alike, to be set against the judge."""
-        for case, side in self._each(
-            "Reviews", [(c, s) for c in cases if c.is_pair for s in SIDES]
-        ):
-            if side not in case.review_scores:
-                # An article without a score is left out of the agreement, whose totals show it.
-                with suppress(ModelError, Halted):
-                    text = case.attempts[side].text
-                    case.review_scores[side] = await sides.review_score(case.request, text, bench)
 
-    async def judge_articles(self, cases: Sequence[Case], judge: Models) -> None:
-        for case in self._each("Judging", [case for case in cases if case.is_pair]):
-            case.judge_failure = ""
-            try:
-                for first in SIDES:
-                    if first not in case.opinions:
-                        case.opinions[first] = await compare(case, first, judge)
-            except ModelError as error:
-                case.judge_failure = str(error)
+        async def review(key: str) -> None:
+            case = self._case(key)
+            for side in SIDES:
+                if case.is_pair and side not in case.review_scores:
+                    # An article without a score is left out of the agreement, whose totals show it.
+                    with suppress(ModelError, Halted):
+                        score = await review_score(
+                            case.request, case.attempts[side].text, dispatcher
+                        )
+                        with self._editing(key) as saved:
+                            saved.review_scores[side] = score
+
+        await _each("Reviews", self.keys, review, self.at_once)
+
+    async def judge_articles(self, orders: Sequence[Side], judge: Models) -> None:
+        async def judge_one(key: str) -> None:
+            for first in orders:
+                if (case := self._case(key)).is_pair:
+                    await self._judge(key, case, first, judge)
+
+        await _each("Judging", self.keys, judge_one, self.at_once)
+
+    async def _judge(self, key: str, case: Case, first: Side, judge: Models) -> None:
+        """One order: the comparison, and then the facts of the text that stood first."""
+        with self._editing(key) as saved:
+            saved.judge_failures.pop(first, None)
+        try:
+            if first not in case.opinions:
+                opinion = await compare(case, first, judge)
+                with self._editing(key) as saved:
+                    saved.opinions[first] = opinion
+            if first not in case.inventions:
+                inventions = await find_inventions(case, first, judge)
+                with self._editing(key) as saved:
+                    saved.inventions[first] = inventions
+        except (ModelError, Unreadable) as error:
+            with self._editing(key) as saved:
+                saved.judge_failures[first] = str(error)
 
     async def route_replies(self, bench: Bench) -> None:
-        routed = self.results.routed
-        for reply in self._each("Routing", labelled_replies()):
-            if reply.text not in routed or routed[reply.text].taken_for == "failed":
-                routed[reply.text] = await route(reply, bench)
+        known = Results.load(self.folder).routed
 
-    def _each(self, name: str, items: Sequence[Item]) -> Iterator[Item]:
-        """Show progress through the items, and save after each."""
-        columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
-        with Progress(*columns, console=Console(stderr=True), refresh_per_second=1) as progress:
-            task = progress.add_task(name, total=len(items))
-            for item in items:
-                yield item
-                self.results.save(self.folder)
+        async def route_one(reply: Labelled) -> None:
+            if reply.text not in known or known[reply.text].taken_for == "failed":
+                routed = await route(reply, bench)
+                with Results.editing(self.folder) as results:
+                    results.routed[reply.text] = routed
+
+        await _each("Routing", labelled_replies(), route_one, at_once=1)
+
+    def _case(self, key: str) -> Case:
+        return Results.load(self.folder).every_case[key]
+
+    @contextmanager
+    def _editing(self, key: str) -> Iterator[Case]:
+        with Results.editing(self.folder) as results:
+            yield results.every_case[key]
+
+
+async def _each(
+    name: str, items: Sequence[Item], work: Callable[[Item], Awaitable[None]], at_once: int
+) -> None:
+    """Work through the items, and show progress."""
+    waiting = iter(items)
+    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), refresh_per_second=1) as progress:
+        task = progress.add_task(name, total=len(items))
+
+        async def worker() -> None:
+            for item in waiting:
+                await work(item)
                 progress.advance(task)
+
+        await asyncio.gather(*(worker() for _ in items[:at_once]))

@@ -7,19 +7,16 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from agent.briefing import briefed, clipped
+from agent.briefing import briefed
 from agent.context import Context, Halted
 from agent.document.citations import numbering, render, with_numbers
 from agent.document.languages import written_in
 from agent.document.scores import overall
 from agent.document.structure import parse, text_of
-from agent.document.text import find_quote
-from agent.drafting.writer import token_cap
+from agent.document.text import length
 from agent.llm.types import ModelError, Prompt
-from agent.prompts import data
-from agent.review.reviewer import Verdict, assess
+from agent.review.reviewer import assess
 from agent.sources.documents import Unreadable
-from agent.sources.reading import read_file
 from agent.state import blank, empty_draft
 from bots.evaluation.overhearing import Overheard
 from bots.evaluation.requests import Request
@@ -30,6 +27,9 @@ from bots.turns.dispatcher import Dispatcher
 from memory.articles import Author
 
 Forms = list[tuple[Prompt, BaseModel]]
+
+# Room for the plain answer. One that fills it is asked to go on, like any other reply.
+LEAST_TOKENS, MOST_TOKENS, TOKENS_PER_WORD = 8000, 16_000, 3
 
 
 @dataclass(frozen=True)
@@ -47,19 +47,23 @@ class Bench:
 
     def thread(self, name: str) -> Thread:
         self.forms.clear()
-        return Thread(self.dispatcher.services, terminal_place(name), self.dispatcher.receive, "")
+        return _thread(self.dispatcher, name)
+
+
+def _thread(dispatcher: Dispatcher, name: str) -> Thread:
+    return Thread(dispatcher.services, terminal_place(name), dispatcher.receive, "")
 
 
 def context_of(thread: Thread) -> Context:
     return thread.context(thread.account(thread.place.thread))
 
 
-async def through_copydesk(request: Request, bench: Bench) -> Attempt:
-    thread, started = bench.thread(request.key), time.monotonic()
+async def through_copydesk(request: Request, dispatcher: Dispatcher) -> Attempt:
+    thread, started = _thread(dispatcher, request.key), time.monotonic()
     # Each request has a person of its own, so that nothing learned from one shapes the next.
     event = terminal_event(thread.place, request.key, request.prompt, request.sources)
-    await bench.dispatcher.receive(event)
-    await bench.dispatcher.settled(thread.place)
+    await dispatcher.receive(event)
+    await dispatcher.settled(thread.place)
     attempt = await _cost(thread, started)
     await thread.load()
     state = thread.state
@@ -72,25 +76,24 @@ async def through_copydesk(request: Request, bench: Bench) -> Attempt:
         written = text_of(state["draft"]["sections"])
         attempt.text = with_numbers(written, numbering(written, state["passages"])).rstrip()
         attempt.references = render(state["draft"], state["passages"]).removeprefix(attempt.text)
-        attempt.points = [point for part in state["outline"] for point in part["points"]]
         attempt.scores = await _scores_by_round(thread)
-        attempt.quotes_found = _quotes_found(bench.forms)
         if review := await thread.review(state["version"]):
             attempt.claims_supported = [claim["supported"] for claim in review["claims"]]
     return attempt
 
 
-async def by_one_prompt(request: Request, bench: Bench) -> Attempt:
-    thread, started = bench.thread(f"{request.key}-plain"), time.monotonic()
+async def by_one_prompt(request: Request, dispatcher: Dispatcher) -> Attempt:
+    thread, started = _thread(dispatcher, f"{request.key}-plain"), time.monotonic()
     models, text, failure = context_of(thread).models, "", ""
     try:
-        material = await asyncio.to_thread(_material, request, models.context_tokens // 2)
+        material = await asyncio.to_thread(request.material, models.context_tokens // 2)
         prompt = Prompt(
             step="plain",
             system="You are a helpful assistant.",
             user=material + request.prompt,
+            may_be_quoted=True,
             temperature=0.5,
-            max_tokens=2 * token_cap(request.length),
+            max_tokens=min(max(LEAST_TOKENS, TOKENS_PER_WORD * (request.size or 0)), MOST_TOKENS),
         )
         text = await models.write(prompt)
     except (ModelError, Halted, Unreadable) as error:
@@ -98,20 +101,16 @@ async def by_one_prompt(request: Request, bench: Bench) -> Attempt:
     return (await _cost(thread, started)).model_copy(update={"text": text, "failure": failure})
 
 
-async def review_score(request: Request, text: str, bench: Bench) -> float:
+async def review_score(request: Request, text: str, dispatcher: Dispatcher) -> float:
     """What Copydesk's reviewer makes of a text that it is handed."""
     state, language = blank(), written_in(text) or "English"
     asker = Author(id=request.key, name=request.key, key=request.key)
     state["brief"] |= {"request": request.prompt, "by": asker, "language": language}
-    state["draft"] = empty_draft(language, request.length) | {"sections": parse(text)}
+    asked = request.length or length(text)
+    state["draft"] = empty_draft(language, asked) | {"sections": parse(text)}
     state["version"] = 1
-    context = context_of(bench.thread(f"{request.key}-review"))
+    context = context_of(_thread(dispatcher, f"{request.key}-review"))
     return overall(await assess(await briefed(state, context), None))
-
-
-def _material(request: Request, tokens: int) -> str:
-    texts = [read_file(path.name, path.read_bytes()).text for path in request.sources]
-    return "".join(f"{data(clipped(text, tokens // len(texts)), 'source')}\n\n" for text in texts)
 
 
 async def _cost(thread: Thread, started: float) -> Attempt:
@@ -119,6 +118,7 @@ async def _cost(thread: Thread, started: float) -> Attempt:
     spent = (await thread.records.spending(1).all()).values()
     return Attempt(
         seconds=seconds,
+        calls=len(spent),
         input_tokens=sum(one["input_tokens"] for one in spent),
         output_tokens=sum(one["output_tokens"] for one in spent),
     )
@@ -127,17 +127,3 @@ async def _cost(thread: Thread, started: float) -> Attempt:
 async def _scores_by_round(thread: Thread) -> list[float]:
     steps = sorted((await thread.records.steps.all()).values(), key=lambda step: step["at"])
     return [step["score"] for step in steps if step["name"] == "review" and step["score"]]
-
-
-def _quotes_found(forms: Forms) -> list[bool]:
-    """For each criticism as the model gave it, whether the text under review holds its quote."""
-    return [
-        bool(find_quote(criticism.quote, _under_review(prompt)))
-        for prompt, form in forms
-        if isinstance(form, Verdict)
-        for criticism in form.issues
-    ]
-
-
-def _under_review(prompt: Prompt) -> str:
-    return prompt.user.rpartition("<article>\n")[2].partition("\n</article>")[0]

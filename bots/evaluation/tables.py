@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from agent.document.text import length, shortened
 from bots.evaluation.measures import MEASURES, mean
 from bots.evaluation.results import SIDES, Case, Results, Retrieved, Routed, Side
 
 NAMES: dict[Side, str] = {"copydesk": "Copydesk", "plain": "One prompt"}
+OUTCOMES = {"copydesk": "Win", "tie": "Split", "plain": "Loss"}
 PASS_SCORES = (6, 7, 8, 9)
 
 
@@ -22,9 +24,11 @@ def tables(results: Results) -> Iterator[Table]:
     cases = list(results.cases.values())
     if cases:
         yield _articles(cases)
-    if any(case.winner or case.judge_failure for case in cases):
+        yield _by_request(cases)
+    if any(case.opinions or case.judge_failures for case in cases):
         yield _judgement(cases)
-        yield _pass_scores([case for case in cases if case.winner])
+    if scored := [case for case in cases if case.winner and case.review_scores]:
+        yield _pass_scores(scored)
     if results.routed:
         yield _routing(list(results.routed.values()))
     if results.retrieved:
@@ -38,15 +42,50 @@ def _tally(outcomes: Iterable[bool]) -> str:
 
 def _articles(cases: Sequence[Case]) -> Table:
     pairs = [case for case in cases if case.is_pair]
-    failed = (
-        _tally(not case.finished(side) for case in cases if side in case.attempts) for side in SIDES
-    )
-    rows = [["Failed", *failed]]
-    for measure in MEASURES:
-        means = (mean(measure.of(c.request, c.attempts[side]) for c in pairs) for side in SIDES)
-        rows.append([measure.name, *map(measure.shown, means)])
-    note = f"Means over the requests that both sides finished: {len(pairs)}."
+    columns = [_figures(cases, pairs, side) for side in SIDES]
+    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    note = f"Means and shares are over the requests that both sides finished: {len(pairs)}."
     return Table("Articles", ["Measure", *NAMES.values()], rows, note)
+
+
+def _figures(cases: Sequence[Case], pairs: Sequence[Case], side: Side) -> dict[str, str]:
+    within = (case.request.allows(length(case.attempts[side].text)) for case in pairs)
+    invented = [case.inventions[side] for case in pairs if side in case.inventions]
+    return {
+        "Failed": _tally(not case.finished(side) for case in cases if side in case.attempts),
+        "Within the bounds asked for": _tally(one for one in within if one is not None),
+        "Texts with invented facts": _tally(map(bool, invented)),
+        "Invented facts": str(sum(map(len, invented))) if invented else "–",
+    } | {
+        measure.name: measure.shown(mean(measure.of(c.request, c.attempts[side]) for c in pairs))
+        for measure in MEASURES
+    }
+
+
+def _by_request(cases: Sequence[Case]) -> Table:
+    rows = [
+        [
+            str(number),
+            shortened(case.request.prompt, 24),
+            OUTCOMES.get(case.winner, "–"),
+            *(" / ".join(both) for both in zip(*(_cells(case, s) for s in SIDES), strict=True)),
+        ]
+        for number, case in enumerate(cases, 1)
+    ]
+    head = ["#", "Request", "Outcome", "Length", "In bounds", "Calls", "Invented"]
+    return Table("By request", head, rows, "Each pair of figures is Copydesk / one prompt.")
+
+
+def _cells(case: Case, side: Side) -> list[str]:
+    if not (attempt := case.finished(side)):
+        return ["failed" if side in case.attempts else "–", "–", "–", "–"]
+    written = length(attempt.text)
+    return [
+        f"{written:,}",
+        {True: "yes", False: "no", None: "–"}[case.request.allows(written)],
+        str(attempt.calls or "–"),
+        str(len(case.inventions[side])) if side in case.inventions else "–",
+    ]
 
 
 def _judgement(cases: Sequence[Case]) -> Table:
@@ -59,16 +98,15 @@ def _judgement(cases: Sequence[Case]) -> Table:
         if side == case.winner and len(case.review_scores) == len(SIDES)
     )
     rows = [
-        *(
-            [f"{NAMES[s]} wins in both orders", _tally(c.winner == s for c in judged)]
-            for s in SIDES
-        ),
-        ["Tie, or no winner in both orders", _tally(case.winner == "tie" for case in judged)],
+        ["Judged in both orders", _tally(bool(case.winner) for case in cases)],
+        ["Copydesk wins in both orders", _tally(case.winner == "copydesk" for case in judged)],
+        ["Split, or a tie", _tally(case.winner == "tie" for case in judged)],
+        ["Copydesk loses in both orders", _tally(case.winner == "plain" for case in judged)],
         ["The same verdict in both orders", _tally(steady)],
         ["The winner has the higher review score", _tally(agrees)],
-        ["The judge failed", _tally(bool(case.judge_failure) for case in cases if case.is_pair)],
+        ["The judge failed", _tally(bool(case.judge_failures) for case in cases if case.is_pair)],
     ]
-    return Table("Blind comparison", ["Outcome", "Requests"], rows)
+    return Table("Blind comparison", ["Outcome", "Requests"], rows, "Model-judged.")
 
 
 def _pass_scores(judged: Sequence[Case]) -> Table:

@@ -1,3 +1,4 @@
+import asyncio
 import json
 
 import pytest
@@ -12,8 +13,8 @@ from tests.servers.replies.text import prose, tagged
 from tests.servers.writer import TITLE, Writer, verdict
 
 REQUESTS = [
-    {"prompt": "800 words on <b>trunk</b> development", "type": "Blog", "length": 800},
-    {"prompt": "400 words on code review", "length": 400, "type": None, "id": 2},
+    {"prompt": "800 words on <b>trunk</b> development", "length": 800, "criteria": ["Wit"]},
+    {"prompt": "400 words on code review", "type": None, "id": 2},
 ]
 
 
@@ -24,11 +25,15 @@ class Script(Writer):
     def judge(self, call):
         ours_first = TITLE in tagged(call, "first")
         return {
-            "reason": "Fuller.",
+            "reasons": "Fuller.",
             "first_is_ready": ours_first,
             "second_is_ready": not ours_first,
             "better": "first" if ours_first else "second",
         }
+
+    def inventions(self, call):
+        found = [{"quote": "<i>Ten</i> teams", "why": "Nobody said so."}]
+        return {"invented": [] if TITLE in tagged(call, "text") else found}
 
     def review(self, call):
         return verdict(5 if "alert(1)" in call.user else 9)
@@ -51,10 +56,10 @@ def file(tmp_path):
 
 @pytest.fixture
 def evaluate(model, file, tmp_path):
-    async def evaluate(part="articles", limit=None, **changed):
+    async def evaluate(part="articles", limit=None, work=None, **changed):
         values = {name.lower(): value for name, value in model.env.items()}
         settings = Settings(**values | changed, copydesk_data_dir=tmp_path / "own")
-        await command.evaluate(settings, file, tmp_path / "out", [part], limit)
+        await command.evaluate(settings, file, tmp_path / "out", [part], limit, **work or {})
         return Results.load(tmp_path / "out")
 
     return evaluate
@@ -66,22 +71,23 @@ def row(output, name):
 
 
 async def test_both_sides_are_measured_judged_and_reported(evaluate, model, tmp_path, capsys):
-    def two_quotes(call):
-        return verdict(6, tagged(call, "article").split("\n\n")[2][:40], "Not in the text at all")
-
-    model.script.on("review", two_quotes)
+    model.script.on("review", lambda c: verdict(6, tagged(c, "article").split("\n\n")[2][:40]))
     results = await evaluate(copydesk_judge_model="judge")
 
     ours, plain = next(iter(results.cases.values())).attempts.values()
     assert ours.scores == [6, 9]
-    assert ours.quotes_found == [True, False]
     assert plain.output_tokens == next(c for c in model.calls if c.step == "plain").output_tokens
     judged = [call for call in model.calls if call.step == "judge"]
     assert [TITLE in tagged(call, "first") for call in judged] == [True, False, True, False]
     assert {call.model for call in judged} == {"judge"}
+    assert [call for call in model.calls if "- Wit" in call.user] == judged[:2]
+    assert [c.user for c in model.calls if c.step == "plain"] == [r["prompt"] for r in REQUESTS]
     assert not any("copydesk" in call.user.casefold() for call in judged)
     output = capsys.readouterr().out
-    assert row(output, "Review quotes found, %") == ["50.0", "–"]
+    assert row(output, "Within the bounds asked for") == ["1 of 1 (100%)", "0 of 1 (0%)"]
+    assert row(output, "Invented facts") == ["0", "2"]
+    assert row(output, "1")[1] == "Win"
+    assert row(output, "1")[3:] == ["yes / no", f"{ours.calls} / 1", "0 / 1"]
     assert row(output, "Copydesk wins in both orders") == ["2 of 2 (100%)"]
     assert row(output, "The winner has the higher review score") == ["2 of 2 (100%)"]
     assert row(output, "8") == ["2 of 4 (50%)", "2 of 2 (100%)", "4 of 4 (100%)"]
@@ -94,8 +100,67 @@ async def test_both_sides_are_measured_judged_and_reported(evaluate, model, tmp_
     assert len(model.calls) == calls
     assert "&lt;script&gt;" in html
     assert "&lt;b&gt;trunk" in html
+    assert "&lt;i&gt;Ten" in html
+    assert "Fuller." in html
     assert "<script" not in html
     assert html.count("<img") == html.count('<img src="data:image/svg+xml') == 1
+
+
+async def test_sides_and_orders_share_a_folder_and_each_does_only_its_work(evaluate, model, capsys):
+    def only(side, **more):
+        return {"sides": [side], "at_once": 2, **more}
+
+    with pytest.raises(typer.Exit):
+        await evaluate(work=only("judge"))
+    assert "Not judged (2×)" in capsys.readouterr().err
+    assert not model.calls
+
+    await asyncio.gather(*(evaluate(work=only(side)) for side in ("copydesk", "plain")))
+    cases = (await evaluate(limit=1, work=only("plain"))).cases.values()
+    assert [case.is_pair for case in cases] == [True, True]
+    assert sum(attempt.calls for c in cases for attempt in c.attempts.values()) == len(model.calls)
+
+    model.calls.clear()
+    await asyncio.gather(
+        evaluate(work=only("judge", first="copydesk"), copydesk_model="one"),
+        evaluate(work=only("judge", first="plain"), copydesk_model="two"),
+    )
+    results = await evaluate(work=only("plain"))
+    assert [case.winner for case in results.cases.values()] == ["copydesk", "copydesk"]
+    assert (results.model, results.judges) == ("scripted", {"copydesk": "one", "plain": "two"})
+    shown = [(c.model, TITLE in tagged(c, "first")) for c in model.calls if c.step == "judge"]
+    assert sorted(shown) == [("one", True), ("one", True), ("two", False), ("two", False)]
+    assert len(model.calls) == 8
+
+
+async def test_a_folder_from_the_first_release_is_resumed(evaluate, model, file, tmp_path, capsys):
+    request = {"prompt": "Tea", "length": 2}
+    attempt = {"text": "Steep it.", "points": ["Steep"], "quotes_found": [True]}
+    opinion = {"better": "plain", "ready": {"copydesk": True, "plain": True}}
+    case = {
+        "request": request,
+        "attempts": {"copydesk": attempt, "plain": attempt},
+        "opinions": {"copydesk": opinion, "plain": opinion},
+        "judge_failure": "",
+    }
+    stored = {"model": "scripted", "judge": "old", "cases": {"29339331221e": case}}
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/results.json").write_text(json.dumps(stored))
+    file.write_text(json.dumps(request))
+    await evaluate()
+    assert row(capsys.readouterr().out, "1")[1:] == ["Loss", "2 / 2", "yes / yes", "– / –", "– / –"]
+    assert not model.calls
+    with pytest.raises(typer.Exit):
+        await evaluate(copydesk_judge_model="new")
+    assert "holds results from old" in capsys.readouterr().err
+
+
+async def test_the_plain_side_may_keep_a_line_of_the_request(evaluate, model, file):
+    line = "Our office is closed on the first Monday of every month, all day."
+    file.write_text(json.dumps({"prompt": f"Make a notice of this:\n{line}"}))
+    model.script.on("plain", f"Notice\n\n{line}")
+    [case] = (await evaluate(work={"sides": ["plain"]})).cases.values()
+    assert (case.attempts["plain"].text, len(model.calls)) == (f"Notice\n\n{line}", 1)
 
 
 async def test_a_failed_side_is_recorded_and_only_it_is_run_again(evaluate, model, capsys):
@@ -116,17 +181,20 @@ async def test_a_failed_side_is_recorded_and_only_it_is_run_again(evaluate, mode
     assert "holds results from scripted" in capsys.readouterr().err
 
 
-async def test_sources_reach_both_sides_and_citations_are_counted(evaluate, model, file):
+async def test_sources_reach_both_sides_and_the_judge_and_citations_are_counted(
+    evaluate, model, file
+):
     (file.parent / "notes.md").write_text("Code review on the trunk takes one morning.")
     lines = [REQUESTS[1] | {"sources": ["notes.md"]}, REQUESTS[0]]
     file.write_text("\n".join(map(json.dumps, lines)))
     model.script.on("draft_short", f"Review takes a morning [S1-1].\n\n{prose(390, 1)}")
-    [case] = (await evaluate(limit=1)).cases.values()
+    [case] = (await evaluate(limit=1, copydesk_judge_model="judge")).cases.values()
     ours = case.attempts["copydesk"]
     assert ours.claims_supported == [True]
     assert "References" in ours.references
     assert "References" not in ours.text
-    assert "takes one morning" in next(c for c in model.calls if c.step == "plain").user
+    told = [call.step for call in model.calls if "takes one morning" in tagged(call, "source")]
+    assert told[-5:] == ["plain", "judge", "inventions", "judge", "inventions"]
 
 
 @pytest.mark.parametrize(
@@ -135,7 +203,8 @@ async def test_sources_reach_both_sides_and_citations_are_counted(evaluate, mode
         ("{prompt", "line 2: not JSON (Expecting property name"),
         ('"Tea"', "line 2: not a JSON object."),
         ('{"prompt": "Tea", "length": 9, "source": []}', '"source" should be "sources"'),
-        ('{"prompt": "Tea"}', "line 2: length: Field required."),
+        ('{"length": 9}', "line 2: prompt: Field required."),
+        ('{"prompt": "Tea", "least": 9, "most": 8}', 'line 2: "least" is more than "most".'),
         ('{"prompt": "Tea", "length": 0}', "line 2: length: Input should be greater than 0."),
         ('{"prompt": "Tea", "length": 9, "sources": ["gone.md"]}', "line 2: there is no file"),
     ],

@@ -1,6 +1,7 @@
 import pytest
 
-from bots.evaluation.measures import coverage, length_score, repetition
+from agent.llm.tokens import estimate_tokens
+from bots.evaluation.measures import length_score, repetition
 from bots.evaluation.requests import Request
 from bots.evaluation.results import Case, Opinion
 
@@ -12,10 +13,28 @@ def test_length_score(written, score):
     assert length_score(600, written) == pytest.approx(score)
 
 
-def test_coverage_counts_points_whose_keywords_are_there():
-    assert coverage(["Branches hide risk", "Flags need owners"], "A branch hides its risk.") == 50
-    assert coverage(["分支隐藏风险", "开关需要负责人"], "长期分支会隐藏风险。") == 50
-    assert coverage([], "No outline.") is None
+@pytest.mark.parametrize(
+    ("asked", "inside", "outside"),
+    [
+        ({"length": 300}, [270, 330], [269, 331]),
+        ({"least": 100, "most": 150}, [100, 150], [99, 151]),
+        ({"length": 100, "most": 100}, [1, 100], [101]),
+        ({"least": 100}, [100, 9000], [99]),
+    ],
+)
+def test_bounds(asked, inside, outside):
+    request = Request(prompt="Tea", **asked)
+    assert [n for n in inside + outside if request.allows(n)] == inside
+
+
+def test_a_short_source_leaves_its_room_to_a_long_one(tmp_path):
+    (tmp_path / "long.md").write_text("Tea is steeped. " * 150 + "The end.")
+    (tmp_path / "short.md").write_text("Milk.")
+    request = Request(prompt="Tea", sources=sorted(tmp_path.iterdir()))
+    whole = request.material(10_000)
+    assert "The end." in whole
+    assert request.material(estimate_tokens(whole)) == whole
+    assert "The end." not in request.material(100)
 
 
 @pytest.mark.parametrize("heading", ["## {}\n\n", "**{}**\n\n", ""])
