@@ -10,6 +10,7 @@ from agent.llm import embedded
 from agent.llm.client import Models
 from agent.sources.fetching import Fetcher
 from agent.sources.search import Searxng, Tavily, WebSearch
+from bots.commands.registry import buttons_for
 from bots.inbox.access import Access
 from bots.platform import Platform
 from bots.settings import Settings
@@ -56,6 +57,7 @@ async def open_dispatcher(
             access=_access(settings),
             limits=_limits(settings),
             prices=_prices(settings),
+            buttons_for=buttons_for,
             ahead=DraftsAhead(
                 enabled=not settings.is_embedded if drafts_ahead is None else drafts_ahead
             ),

@@ -5,14 +5,18 @@ from typing import Literal, Protocol
 
 from bots.events import Attachment, Event, Place
 
+FORM_ACTION = "changes"  # the button that opens a form, whose text comes back in place of a click
+ButtonStyle = Literal["plain", "primary", "success", "danger"]
+
 
 @dataclass(frozen=True)
 class Button:
-    """A click comes back as an event whose text is `action`. `changes` opens a form first."""
+    """A click comes back as an event whose text is `action`."""
 
-    action: Literal["approve", "changes", "stop", "retry"]
+    action: str  # the name of a command
     label: str  # at most 24 characters, so that it can title the form
     gate: str  # what the button was posted for: at most 60 of [a-z0-9.!-]
+    style: ButtonStyle = "plain"
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 from agent.gates import Gate
 from agent.state import title
 from bots.cards import status
-from bots.cards.common import gate_buttons, gate_name, markdown_file
+from bots.cards.common import gate_name, markdown_file
 from bots.delivery.card import Card
 from bots.messages import bullets, joined, lines, paragraphs
 from bots.threads.thread import Thread
@@ -16,16 +16,18 @@ MOST_GAPS = 20
 async def approval_card(kind: str, values: dict[str, Any], thread: Thread) -> Card | None:
     """None for a notice that is about something else."""
     words, gate, name = thread.words, thread.state["gate"], values.get("name", "")
-    what, buttons = gate_name(gate, words), gate_buttons(gate, words)
+    what = gate_name(gate, words)
     match kind:
-        case "confirm" if buttons:
-            return Card(words("approval.confirm", name=name, what=what), buttons)
+        case "confirm" if Gate.parse(gate).stage in ("plan", "draft"):
+            return Card(words("approval.confirm", name=name, what=what), buttons_for=gate)
         case "confirm" | "waiting":
-            return Card(await status.status_text(thread), buttons)
+            return Card(await status.status_text(thread), buttons_for=gate)
         case "confirm_gaps":
             gaps = values["gaps"]
             warning = words("approval.confirm_gaps", name=name, what=what, count=len(gaps))
-            return Card(paragraphs(warning, bullets(gaps[:MOST_GAPS])), buttons, shows=gate)
+            return Card(
+                paragraphs(warning, bullets(gaps[:MOST_GAPS])), buttons_for=gate, shows=gate
+            )
         case "nothing_to_approve":
             return Card(words("approval.nothing"))
         case "already_final" | "confirm_gaps_above":
@@ -70,4 +72,4 @@ async def _final(thread: Thread) -> Card:
         words("approval.afterwards"),
     )
     file = markdown_file(await thread.version(state["version"]), final=True)
-    return Card(text, files=(file,), shows=state["gate"])
+    return Card(text, buttons_for=state["gate"], files=(file,), shows=state["gate"])

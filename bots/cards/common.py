@@ -8,22 +8,10 @@ from agent.document.structure import body_of, title_of
 from agent.document.text import length
 from agent.gates import Gate
 from bots.messages import Markdown, Words
-from bots.platform import Button, File
+from bots.platform import File
 from memory.articles import Draft, Version
 
 LONGEST_NAME = 60
-
-
-def gate_buttons(gate: str, words: Words) -> tuple[Button, ...]:
-    parsed = Gate.parse(gate)
-    if parsed.stage not in ("plan", "draft"):
-        return ()
-    approve = words("button.approve_anyway" if parsed.warned else "button.approve")
-    return (
-        Button("approve", approve, gate),
-        Button("changes", words("button.changes"), gate),
-        Button("stop", words("button.stop"), gate),
-    )
 
 
 def gate_name(gate: str, words: Words) -> Markdown:

@@ -19,7 +19,6 @@ from bots.messages import (
     paragraphs,
     quoted,
 )
-from bots.platform import Button
 from bots.threads.thread import Thread
 from memory.articles import Passage
 
@@ -75,11 +74,7 @@ def _stopped(thread: Thread) -> Card:
     state, words = thread.state, thread.words
     asked = [{"name": reply["by"]["name"], "text": reply["text"]} for reply in state["changes"]]
     text = paragraphs(words("notice.stopped"), _requests("unmade", asked, words) if asked else "")
-    return Card(text, (_retry_button(words),) if has_work_left(state) else ())
-
-
-def _retry_button(words: Words) -> Button:
-    return Button("retry", words("button.retry"), RETRY)
+    return Card(text, buttons_for=RETRY if has_work_left(state) else "")
 
 
 def halt_text(halt: Halt, words: Words) -> Markdown:
@@ -88,7 +83,7 @@ def halt_text(halt: Halt, words: Words) -> Markdown:
 
 
 def halt_card(halt: Halt, words: Words) -> Card:
-    return Card(lines(halt_text(halt, words), words("halt.kept")), (_retry_button(words),))
+    return Card(lines(halt_text(halt, words), words("halt.kept")), buttons_for=RETRY)
 
 
 def unreadable_text(name: str, cause: str, detail: str, words: Words) -> Markdown:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agent.document.citations import without_marks
 from agent.state import Part, State, plan_of
-from bots.cards.common import amount, gate_buttons
+from bots.cards.common import amount
 from bots.delivery.card import NOTHING, Card
 from bots.messages import Markdown, Words, joined, lines, paragraphs, titled
 
@@ -36,7 +36,7 @@ def plan_card(state: State, words: Words, *, before: Sequence[str], house: int, 
         titled(words("plan.needs"), plan["needs"]),
     )
     gate = state["gate"]
-    return Card(text, gate_buttons(gate, words), ping=brief["by"]["id"], shows=gate)
+    return Card(text, buttons_for=gate, ping=brief["by"]["id"], shows=gate)
 
 
 def _part(number: int, part: Part, words: Words, *, has_sources: bool) -> Markdown:

@@ -5,7 +5,7 @@ import asyncio
 from agent.document.text import shortened
 from agent.gates import Gate
 from bots.cards import changes
-from bots.cards.common import gate_buttons, markdown_file, markdown_of
+from bots.cards.common import markdown_file, markdown_of
 from bots.cards.scores import scores_text
 from bots.delivery.card import Card
 from bots.messages import Markdown, Words, joined, lines, paragraphs
@@ -64,7 +64,7 @@ async def scores_card(
     if thread.services.options.unattended:
         return Card(text)
     whose = version["asked"][-1]["id"] if version["asked"] else thread.state["brief"]["by"]["id"]
-    return Card(text, gate_buttons(_gate(number, thread), words), ping=whose)
+    return Card(text, buttons_for=_gate(number, thread), ping=whose)
 
 
 def _gate(number: int, thread: Thread) -> str:

@@ -1,4 +1,4 @@
-"""Commands that look at the thread's article, and change nothing."""
+"""Commands about the thread's article: its versions, its files and its sources."""
 
 import asyncio
 from typing import cast, get_args
@@ -10,9 +10,9 @@ from agent.document.structure import text_of, title_of
 from bots.cards import changes
 from bots.cards.common import amount, file_name, markdown_file, markdown_of, size_of
 from bots.cards.notices import quoted_passage
-from bots.cards.status import status_text
 from bots.cards.versions import credit
-from bots.commands.parsing import Command
+from bots.commands.declaration import VERSION, Command, Declaration, Group
+from bots.commands.work import as_order
 from bots.delivery.card import Card
 from bots.events import Event
 from bots.export import formats
@@ -24,13 +24,7 @@ from memory.articles import Version
 FORMAT_NAMES = {"": "md", "markdown": "md", "word": "docx"}
 LONGEST_LISTING = 10_000  # characters, beyond which ten messages may not hold it
 
-
-async def help_text(command: Command, event: Event, thread: Thread) -> None:
-    await thread.answer(event, thread.words("general.help"))
-
-
-async def status(command: Command, event: Event, thread: Thread) -> None:
-    await thread.answer(event, await status_text(thread))
+commands = Group("article")
 
 
 async def _find(number: int, event: Event, thread: Thread) -> Version | None:
@@ -44,6 +38,11 @@ async def _find(number: int, event: Event, thread: Thread) -> Version | None:
     return None
 
 
+@commands.add(
+    Declaration(
+        "show", rf"(?:show(?: me)?|显示|查看)(?: ?{VERSION}| (?:the )?draft)?", inferable=True
+    )
+)
 async def show(command: Command, event: Event, thread: Thread) -> None:
     state, words = thread.state, thread.words
     if not state["version"] and len(state["draft"]["sections"]) > 1:
@@ -60,6 +59,7 @@ async def show(command: Command, event: Event, thread: Thread) -> None:
         await thread.post(f"{event.key}:answer", card)
 
 
+@commands.add(Declaration("versions", "versions|history|版本|历史", inferable=True))
 async def versions(command: Command, event: Event, thread: Thread) -> None:
     if not await _find(thread.state["version"], event, thread):
         return
@@ -86,6 +86,13 @@ def _why(version: Version, thread: Thread) -> Markdown:
     return words(f"made_by.{made_by}", name=name, number=version["restored"])
 
 
+@commands.add(
+    Declaration(
+        "diff",
+        rf"(?:diff|对比)(?: ?{VERSION}(?:(?:[ ,.]+| (?:and|to) | ?[和与] ?){VERSION})?)?",
+        inferable=True,
+    )
+)
 async def diff(command: Command, event: Event, thread: Thread) -> None:
     """With no numbers, the last change. With one, that version against the current."""
     current, words = thread.state["version"], thread.words
@@ -109,6 +116,33 @@ async def diff(command: Command, event: Event, thread: Thread) -> None:
     await thread.post(f"{event.key}:answer", Card(paragraphs(head, text), files=files))
 
 
+commands.add(
+    Declaration(
+        "undo",
+        "undo|undo that|revert|撤销",
+        not_as_question=True,
+        inferable=True,
+        to_graph=as_order,
+    )
+)
+commands.add(
+    Declaration(
+        "restore",
+        rf"(?:restore|revert to|go back to|恢复到?) ?{VERSION}",
+        not_as_question=True,
+        inferable=True,
+        to_graph=as_order,
+    )
+)
+
+
+@commands.add(
+    Declaration(
+        "export",
+        r"(?:export\b|导出)(?: (?:it )?(?:as|to)|为|成)? ?\.?(?P<text>[a-z]*)(?: ?文[档件])?",
+        inferable=True,
+    )
+)
 async def export(command: Command, event: Event, thread: Thread) -> None:
     name = FORMAT_NAMES.get(command.text.casefold(), command.text.casefold())
     if name not in get_args(formats.Format):
@@ -132,6 +166,7 @@ async def export(command: Command, event: Event, thread: Thread) -> None:
     await thread.post(f"{event.key}:answer", Card(files=(file,)))
 
 
+@commands.add(Declaration("sources", "sources|来源|资料来源", inferable=True))
 async def sources(command: Command, event: Event, thread: Thread) -> None:
     """The sources, then each cited claim with its passage."""
     state, words = thread.state, thread.words

@@ -3,7 +3,7 @@
 import re
 
 from bots.cards.common import gate_name
-from bots.commands.parsing import Command
+from bots.commands.declaration import Command, Declaration, Group
 from bots.commands.privately import answer_privately
 from bots.events import Event, Place
 from bots.messages import Markdown, Words, bullets
@@ -15,7 +15,10 @@ from memory.inbox import ThreadRow
 MOST_ARTICLES = 25
 USUAL_REMINDER_HOURS = 24
 
+commands = Group("team")
 
+
+@commands.add(Declaration("articles", "articles|文章列表", inferable=True))
 async def articles(command: Command, event: Event, thread: Thread) -> None:
     """In private, because others in this channel may not see all that the asker does."""
     inbox, words, here = thread.services.storage.inbox, thread.words, thread.place
@@ -53,16 +56,15 @@ def _standing(row: ThreadRow, words: Words) -> Markdown:
     return words("articles.turn", what=what, names=words.listed(row.summary["waiting_for"]))
 
 
-async def _may_change(command: Command, event: Event, thread: Thread) -> bool:
-    if not command.text or thread.services.access.is_admin(event.sender, event.place):
-        return True
-    await thread.answer(event, thread.words("general.admins_only"))
-    return False
-
-
+@commands.add(
+    Declaration(
+        "approvers",
+        r"(?:approvers|审批人)"
+        r"(?:[:：]? ?(?P<text>(?:\d[^@]*)?@.+|\d+|anyone|off|none|任何人))?",
+        who="admins_to_change",
+    )
+)
 async def approvers(command: Command, event: Event, thread: Thread) -> None:
-    if not await _may_change(command, event, thread):
-        return
     words = thread.words
     if command.text:
         wanted = _approvers_in(command.text, event)
@@ -92,9 +94,15 @@ def _approvers_in(text: str, event: Event) -> Approvers | None:
     return Approvers(people=people, needed=needed) if needed and "@" not in text else None
 
 
+@commands.add(
+    Declaration(
+        "reminders",
+        r"(?:reminders?|提醒)(?: ?(?P<text>on|off|开启|关闭|\d{1,4}) ?(?:h|hours?|小时)?)?",
+        who="admins_to_change",
+        inferable=True,
+    )
+)
 async def reminders(command: Command, event: Event, thread: Thread) -> None:
-    if not await _may_change(command, event, thread):
-        return
     if command.text:
         is_on = command.text.casefold() in ("on", "开启")
         await thread.channel.set_reminder_hours(USUAL_REMINDER_HOURS if is_on else command.number)

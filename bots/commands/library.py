@@ -1,7 +1,7 @@
 """The channel's library: documents that every article there can draw on."""
 
 from agent.sources.material import fetch_links, keep_source, key_of
-from bots.commands.parsing import Command
+from bots.commands.declaration import Command, Declaration, Group
 from bots.events import Event
 from bots.messages import lines, paragraphs, titled
 from bots.threads.thread import Thread
@@ -9,8 +9,15 @@ from bots.uploads import read_attachments, report
 from memory.articles import Source
 
 MAX_DOCUMENTS = 200
+_ADD = r"library add|add (?:this|these|it|them)(?: \w+)? to (?:the|our) library|加入资料库"
+
+commands = Group("library")
 
 
+@commands.add(
+    Declaration("library_add", _ADD, opening=rf"(?:{_ADD})[:：\s]+(?=.*https?://)", inferable=True)
+)
+@commands.add(Declaration("library", "library|资料库", inferable=True))
 async def library(command: Command, event: Event, thread: Thread) -> None:
     """Add the message's files and links or, if it has none, list what is there."""
     if event.attachments or command.text:
@@ -46,6 +53,9 @@ async def _add(text: str, event: Event, thread: Thread) -> None:
     await thread.answer(event, outcome)
 
 
+@commands.add(
+    Declaration("library_remove", r"(?:library (?:remove|delete)|从资料库删除) ?(?P<text>.+)")
+)
 async def remove(command: Command, event: Event, thread: Thread) -> None:
     """By name, not by position, so that a replay cannot remove a second document."""
     words, records, wanted = thread.words, thread.channel.library, _plain(command.text)

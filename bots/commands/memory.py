@@ -5,14 +5,15 @@ from collections.abc import Awaitable, Sequence
 from agent.context import Halted
 from agent.document.text import length
 from agent.llm.types import ModelError
-from agent.state import Halt
+from agent.state import Halt, Reply
 from agent.style import learning
 from agent.style.active import Style
 from agent.style.forgetting import note_teachings
 from agent.style.rulebook import Lesson
 from bots.cards.notices import halt_text
-from bots.commands.parsing import Command
+from bots.commands.declaration import NUMBER, Command, Declaration, Group
 from bots.commands.privately import answer_privately
+from bots.commands.prose import RULE_WORDS, is_prose
 from bots.events import Event
 from bots.learning import contradicted, lesson_text, models_for, origin_of
 from bots.messages import Markdown, Words, lines, paragraphs, titled
@@ -23,10 +24,23 @@ from memory.preferences import MAX_RULES, Preferences, Rule
 SHORTEST_SAMPLE = 25  # words
 LONGEST_SAMPLE = 8000  # characters; no prompt holds more, and a whole book would stall the loop
 
+commands = Group("style")
+
 
 def is_for_the_writer(rule: str) -> bool:
     """Whether a rule is about text. A habit, such as skipping the plan, changes no article."""
     return 0 < len(rule) <= learning.MAX_RULE_CHARS and bool(Style().plus([rule]).guide())
+
+
+def _as_change(command: Command, reply: Reply, thread: Thread) -> Reply | None:
+    """A rule that is stated in an article's thread is also a change to that article."""
+    state = thread.state
+    if not is_for_the_writer(command.text):
+        return None
+    if state["stage"] in ("idle", "asking"):
+        return None
+    applies = command.name == "house" or reply["by"] == state["brief"]["by"]
+    return reply | {"text": command.text, "is_rule": True, "is_in_style": applies}
 
 
 def _person(event: Event) -> str:
@@ -42,6 +56,7 @@ async def _house_listing(thread: Thread) -> Markdown:
     return _listing(thread.words("memory.house_head"), rules, thread.words)
 
 
+@commands.add(Declaration("style", "style|my style|风格|我的风格", inferable=True))
 async def style(command: Command, event: Event, thread: Thread) -> None:
     words, rules = thread.words, await Preferences(thread.records.store, _person(event)).rules()
     text = paragraphs(
@@ -52,6 +67,17 @@ async def style(command: Command, event: Event, thread: Thread) -> None:
     await answer_privately(event, thread, text)
 
 
+@commands.add(
+    Declaration(
+        "remember",
+        "remember|记住",
+        opening=r"(?:remember(?! (?:when|how|that time|to (?!always|never))\b)"
+        r"(?:[:：]\s*|\s+)(?:that )?|记住[:：，\s]*)",
+        opening_unless=is_prose,
+        inferable=True,
+        to_graph=_as_change,
+    )
+)
 async def remember(command: Command, event: Event, thread: Thread) -> None:
     if command.text:
         await _save(command.text, _person(event), event, thread)
@@ -59,6 +85,17 @@ async def remember(command: Command, event: Event, thread: Thread) -> None:
         await thread.answer(event, thread.words("memory.usage"))
 
 
+@commands.add(
+    Declaration(
+        "house",
+        "house(?: style)?|频道风格",
+        opening=r"house(?: style| rule)?[:：]\s*|house rule\s+|频道风格[:：\s]+"
+        rf"|house(?: style)?\s+(?!(?:of|is|style is)\b)(?=.*\b(?:{RULE_WORDS})\b)",
+        opening_unless=is_prose,
+        inferable=True,
+        to_graph=_as_change,
+    )
+)
 async def house(command: Command, event: Event, thread: Thread) -> None:
     if event.attachments:
         await _learn_guide(event, thread)
@@ -86,6 +123,16 @@ async def _save(rule: str, owner: str, event: Event, thread: Thread) -> None:
     await thread.answer(event, lesson_text(later, event.key, words, name=name), part="contradicted")
 
 
+@commands.add(
+    Declaration(
+        "house_forget",
+        rf"(?:house forget|forget house)(?: rule)? ?#?{NUMBER}",
+        not_as_question=True,
+    )
+)
+@commands.add(
+    Declaration("forget", rf"(?:forget|忘记)(?: rule)? ?#?{NUMBER}", not_as_question=True)
+)
 async def forget(command: Command, event: Event, thread: Thread) -> None:
     is_house = command.name == "house_forget"
     owner = thread.place.channel_key if is_house else _person(event)
@@ -101,11 +148,20 @@ async def forget(command: Command, event: Event, thread: Thread) -> None:
     await thread.answer(event, answer)
 
 
+@commands.add(Declaration("forget_me", "forget me|忘记我", not_as_question=True))
 async def forget_me(command: Command, event: Event, thread: Thread) -> None:
     await Preferences(thread.records.store, _person(event)).erase()
     await thread.answer(event, thread.words("memory.erased"))
 
 
+@commands.add(
+    Declaration(
+        "learn_voice",
+        opening=r"(?:please )?learn my (?:writing )?(?:style|voice)"
+        r"(?: from [\w ]{1,30}?(?=[:.\n]|$))?[:.\s]*|请?学习我的(?:写作)?风格[:：。\s]*",
+        inferable=True,
+    )
+)
 async def learn_voice(command: Command, event: Event, thread: Thread) -> None:
     words, owner, name = thread.words, _person(event), event.sender.name
     files = await read_attachments(event, thread)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bots.messages import Markdown
-from bots.platform import Button, File
+from bots.platform import File
 
 NOTHING = Markdown("")
 RETRY = "retry"  # stands in for a gate, on the button that goes on with unfinished work
@@ -12,7 +12,7 @@ RETRY = "retry"  # stands in for a gate, on the button that goes on with unfinis
 @dataclass(frozen=True)
 class Card:
     text: Markdown = NOTHING
-    buttons: tuple[Button, ...] = ()
+    buttons_for: str = ""  # a gate. The commands' declarations say which buttons it gets
     files: tuple[File, ...] = ()
     ping: str = ""
     only_for: str = ""

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 
@@ -32,6 +32,7 @@ class Delivery:
     ledger: Records[Sending]
     pacer: Pacer
     duplicates: DuplicateChecks
+    buttons_for: Callable[[str], tuple[Button, ...]]
 
     async def promise(self, key: str, card: Card) -> OutboxEntry:
         """Fix a card's messages. A replay may word it differently, and the first wording holds."""
@@ -41,7 +42,7 @@ class Delivery:
             return _SETTLED
         owed = OutboxEntry(
             parts=await asyncio.to_thread(self._split, card),
-            buttons=[asdict(button) for button in card.buttons],
+            buttons=[asdict(button) for button in self.buttons_for(card.buttons_for)],
             ping=card.ping,
             only_for=card.only_for,
             shows=card.shows,

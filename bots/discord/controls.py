@@ -7,10 +7,10 @@ import discord
 
 from bots.discord.rooms import Room, person_in, place_in
 from bots.events import Event
-from bots.platform import Button
+from bots.platform import FORM_ACTION, Button
 
 FORM_CHARACTERS = 4000
-STYLES = {"approve": discord.ButtonStyle.success, "retry": discord.ButtonStyle.primary}
+STYLES = {"success": discord.ButtonStyle.success, "primary": discord.ButtonStyle.primary}
 
 
 def custom_id(button: Button) -> str:
@@ -20,7 +20,7 @@ def custom_id(button: Button) -> str:
 def to_view(buttons: Sequence[Button]) -> discord.ui.View:
     view = discord.ui.View(timeout=None)
     for button in buttons:
-        style = STYLES.get(button.action, discord.ButtonStyle.secondary)
+        style = STYLES.get(button.style, discord.ButtonStyle.secondary)
         view.add_item(
             discord.ui.Button(label=button.label, style=style, custom_id=custom_id(button))
         )
@@ -39,7 +39,7 @@ def form_for(interaction: discord.Interaction) -> discord.ui.Modal | None:
     """The form that this click opens, if any. It speaks the language of its button."""
     clicked = _data(interaction)["custom_id"]
     action, _, gate = clicked.partition(":")
-    if action != "changes" or interaction.message is None:
+    if action != FORM_ACTION or interaction.message is None:
         return None
     title = labels(interaction.message).get(clicked) or "…"
     form = discord.ui.Modal(title=title, custom_id=f"form:{gate}")

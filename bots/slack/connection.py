@@ -9,7 +9,7 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bots.platform import Listener, PlatformError, Unavailable
+from bots.platform import FORM_ACTION, Listener, PlatformError, Unavailable
 from bots.slack import incoming
 from bots.slack.web import TIMEOUT, Json, Web, sdk_log
 
@@ -101,9 +101,8 @@ def _bolt_app(web: Web, me: incoming.Identity, listener: Listener) -> AsyncApp:
     )
     # Only the first listener that matches runs. Without one, Slack gets no acknowledgement.
     app.event(re.compile("^(message|app_mention)$"))(on_message)
-    app.action("changes")(ack=acknowledge, lazy=[open_form])
-    app.action(re.compile("^(approve|stop|retry)$"))(on_click)
+    app.action(FORM_ACTION)(ack=acknowledge, lazy=[open_form])
+    app.action(_ANYTHING)(on_click)
     app.view("changes")(on_form)
     app.event(_ANYTHING)(acknowledge)
-    app.action(_ANYTHING)(acknowledge)
     return app

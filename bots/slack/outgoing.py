@@ -16,7 +16,7 @@ MAX_FALLBACK = 150
 
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 _SET_APART = {"heading_open", "table_open", "hr", "fence"}
-_STYLES = {"approve": {"style": "primary"}, "stop": {"style": "danger"}}
+_STYLES = {"success": {"style": "primary"}, "danger": {"style": "danger"}}
 
 
 def split(markdown: str) -> list[str]:
@@ -68,5 +68,5 @@ def _button(button: Button) -> Json:
         "action_id": button.action,
         "text": {"type": "plain_text", "text": button.label},
         **({"value": button.gate} if button.gate else {}),  # Slack refuses an empty value
-        **_STYLES.get(button.action, {}),
+        **_STYLES.get(button.style, {}),
     }

@@ -10,7 +10,7 @@ from uuid import uuid4
 from rich.console import Console
 
 from bots.events import Attachment, Event, Place
-from bots.platform import Button, Finding, Listener, Message, Receipt
+from bots.platform import FORM_ACTION, Button, Finding, Listener, Message, Receipt
 from bots.terminal import files
 from bots.terminal.progress import ProgressLine
 from bots.terminal.rendering import plain, print_line, print_markdown
@@ -126,7 +126,7 @@ class Terminal:
 
 def _hint(button: Button) -> str:
     """What to type in place of a click."""
-    if button.action == "changes":
+    if button.action == FORM_ACTION:
         return "what you want changed"
     same = button.label.casefold() == button.action
     return button.action if same else f"{button.action} ({button.label})"

@@ -1,6 +1,6 @@
 """What all threads share."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from agent.context import Options
@@ -11,7 +11,8 @@ from agent.sources.search import WebSearch
 from bots.delivery.duplicates import DuplicateChecks
 from bots.delivery.pacing import Pacer
 from bots.inbox.access import Access
-from bots.platform import Platform
+from bots.messages import Words
+from bots.platform import Button, Platform
 from bots.threads.drafts_ahead import DraftsAhead
 from bots.threads.limits import Limits, Prices
 from memory.storage import Storage
@@ -30,5 +31,6 @@ class Services:
     limits: Limits
     prices: Prices | None
     ahead: DraftsAhead
+    buttons_for: Callable[[str, Words], tuple[Button, ...]]  # a gate; commands declare them
     pacer: Pacer = field(default_factory=Pacer)
     duplicates: DuplicateChecks = field(default_factory=DuplicateChecks)

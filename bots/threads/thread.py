@@ -12,7 +12,7 @@ from bots.delivery.card import NOTHING, Card
 from bots.delivery.sending import Delivery
 from bots.events import Event, Place, Receive
 from bots.messages import Markdown, Words
-from bots.platform import Platform
+from bots.platform import Button, Platform
 from bots.threads.services import Services
 from bots.threads.spending import Account
 from memory.articles import Review, Version
@@ -48,7 +48,9 @@ class Thread:
     def delivery(self) -> Delivery:
         outbox, ledger = self.records.outbox, self.records.ledger
         pacer, duplicates = self.services.pacer, self.services.duplicates
-        return Delivery(self.platform, self.place, outbox, ledger, pacer, duplicates)
+        return Delivery(
+            self.platform, self.place, outbox, ledger, pacer, duplicates, self.buttons_for
+        )
 
     @property
     def words(self) -> Words:
@@ -57,6 +59,9 @@ class Thread:
     @property
     def config(self) -> RunnableConfig:
         return {"configurable": {"thread_id": self.place.id}}
+
+    def buttons_for(self, gate: str) -> tuple[Button, ...]:
+        return self.services.buttons_for(gate, self.words)
 
     async def load(self) -> None:
         snapshot = await self.services.graph.aget_state(self.config)

@@ -1,16 +1,15 @@
 """What becomes of one event: it is ignored, refused, answered here, or handed to the graph."""
 
 from contextlib import suppress
-from typing import cast, get_args
 
 from agent.gates import Gate
 from agent.sources.documents import Document
 from agent.sources.material import keep_source, unreadable
-from agent.state import Order, Reply, has_work_left
+from agent.state import Reply, has_work_left
 from agent.style.forgetting import note_repetition
-from bots.commands.handlers import HANDLERS
-from bots.commands.memory import is_for_the_writer
-from bots.commands.parsing import Command, parse
+from bots.commands.declaration import Command
+from bots.commands.parsing import parse
+from bots.commands.registry import DECLARATIONS
 from bots.delivery.card import Card
 from bots.events import Event
 from bots.messages import Markdown
@@ -42,10 +41,14 @@ async def admit(event: Event, thread: Thread, *, is_ours: bool) -> Reply | None:
         return None
     if command is None:
         return await _with_material(reply, event, thread, is_ours=is_ours)
-    if command.name in get_args(Order):
-        return reply | {"order": cast(Order, command.name), "number": command.number}
-    await HANDLERS[command.name](command, event, thread)
-    return _as_change(command, reply, thread)
+    return await _obey(command, reply, event, thread)
+
+
+async def _obey(command: Command, reply: Reply, event: Event, thread: Thread) -> Reply | None:
+    declaration = DECLARATIONS[command.name]
+    if declaration.handler:
+        await declaration.handler(command, event, thread)
+    return declaration.to_graph(command, reply, thread) if declaration.to_graph else None
 
 
 def _is_listening(
@@ -79,8 +82,10 @@ async def _refusal(event: Event, command: Command | None, thread: Thread) -> Mar
         )
     if len(event.attachments) > MAX_FILES:
         return words("general.too_many_files", limit=MAX_FILES)
-    sets_off_work = command is None or command.name in ("approve", "retry")
-    if sets_off_work and limits.running_articles and not thread.state["version"]:
+    if command and not DECLARATIONS[command.name].permits(command, event, thread):
+        return words("general.admins_only")
+    starts_work = command is None or DECLARATIONS[command.name].starts_work
+    if starts_work and limits.running_articles and not thread.state["version"]:
         running = await thread.services.storage.inbox.threads_ahead_of(event.key)
         if running >= limits.running_articles:
             return words("general.too_many_running", name=name, limit=limits.running_articles)
@@ -103,17 +108,6 @@ def _reply(event: Event, seen: str) -> Reply:
         uploads=[],
         original=event.original,
     )
-
-
-def _as_change(command: Command, reply: Reply, thread: Thread) -> Reply | None:
-    """A rule that is stated in an article's thread is also a change to that article."""
-    state = thread.state
-    if command.name not in ("remember", "house") or not is_for_the_writer(command.text):
-        return None
-    if state["stage"] in ("idle", "asking"):
-        return None
-    applies = command.name == "house" or reply["by"] == state["brief"]["by"]
-    return reply | {"text": command.text, "is_rule": True, "is_in_style": applies}
 
 
 async def _with_material(

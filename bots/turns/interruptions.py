@@ -1,4 +1,4 @@
-"""Replies that arrive while the bot works: `stop` and `status` overtake, others are reacted to."""
+"""Replies that arrive while the bot works: some commands overtake it, the rest get a reaction."""
 
 import asyncio
 import logging
@@ -6,8 +6,8 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
 from agent.context import Cancellation
-from bots.cards.status import status_text
 from bots.commands.parsing import parse
+from bots.commands.registry import DECLARATIONS
 from bots.events import Event
 from bots.platform import PlatformError
 from bots.threads.thread import Thread
@@ -64,16 +64,29 @@ class _Watcher:
             with _surviving(self._cancellation):
                 if not await self._is_served(event):
                     continue
-                if _command(event) == "status" and thread.doing:
-                    await thread.answer(event, await status_text(thread))
+                if thread.doing and await self._answer_at_once(event):
                     await self._inbox.finish([event.key])
                 elif event.kind == "message":
                     await thread.platform.react(event)
 
+    async def _answer_at_once(self, event: Event) -> bool:
+        """Say whether it was a command that need not wait for its turn."""
+        if not (command := parse(event)):
+            return False
+        declaration, thread = DECLARATIONS[command.name], self._thread
+        if declaration.while_busy != "answers" or not declaration.handler:
+            return False
+        event = await thread.platform.complete(event)
+        if not declaration.permits(command, event, thread):
+            return False  # it is refused in its turn
+        await declaration.handler(command, event, thread)
+        return True
+
     async def _notice(self, event: Event) -> None:
         if event.kind in ("edit", "reminder", "referral") or event.is_aside:
             return
-        if _command(event) != "stop":
+        command = parse(event)
+        if not command or DECLARATIONS[command.name].while_busy != "cancels":
             self._unacknowledged.put_nowait(event)
         elif await self._is_served(event):
             # It stays in the inbox, to hold back the replies before it and to outlast a crash.
@@ -83,11 +96,6 @@ class _Watcher:
     async def _is_served(self, event: Event) -> bool:
         event = await self._thread.platform.complete(event)
         return self._thread.services.access.serves(event.sender, event.place)
-
-
-def _command(event: Event) -> str:
-    command = parse(event)
-    return command.name if command else ""
 
 
 @contextmanager

@@ -8,8 +8,9 @@ from contextlib import asynccontextmanager, suppress
 
 from agent.context import Cancellation, Progress
 from bots.cards.common import bar
+from bots.commands.registry import buttons_for
 from bots.messages import Markdown, Words, joined
-from bots.platform import Button, Message, Refused, Unavailable
+from bots.platform import Message, Refused, Unavailable
 from bots.threads.thread import Thread
 
 log = logging.getLogger(__name__)
@@ -99,7 +100,7 @@ async def _updates(thread: Thread, ended: asyncio.Event) -> AsyncIterator[Messag
 
 
 def _message(text: str, words: Words) -> Message:
-    return Message(text, (Button("stop", words("button.stop"), "progress"),), is_progress=True)
+    return Message(text, buttons_for("progress", words), is_progress=True)
 
 
 async def _ends_within(seconds: float, ended: asyncio.Event) -> bool:

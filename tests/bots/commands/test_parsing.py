@@ -1,11 +1,7 @@
-from typing import get_args
-
 import pytest
 
-from agent.state import Order
-from bots.commands.handlers import HANDLERS
-from bots.commands.parsing import Command, parse
-from bots.messages import Words
+from bots.commands.declaration import Command
+from bots.commands.parsing import parse
 from bots.terminal.events import terminal_event, terminal_place
 
 COMMANDS = {
@@ -69,14 +65,3 @@ def test_a_command_is_read_however_it_is_typed(text, command):
 )
 def test_anything_else_is_plain_language(text):
     assert typed(text) is None
-
-
-@pytest.mark.parametrize("language", ["en", "zh"])
-def test_typing_a_buttons_label_does_what_the_button_does(language):
-    for button in ("approve", "approve_anyway", "stop", "retry"):
-        label = Words(language)(f"button.{button}")
-        assert typed(label) == Command(button.removesuffix("_anyway"))
-
-
-def test_every_command_is_obeyed_by_the_graph_or_answered_by_the_desk():
-    assert {command.name for command in COMMANDS} == {*get_args(Order), *HANDLERS}

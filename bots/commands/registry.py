@@ -1,0 +1,50 @@
+"""All commands, and what follows from their declarations: help, buttons and a model's list."""
+
+from agent.gates import Gate
+from bots.commands import article, channel, library, memory, work
+from bots.commands.declaration import Command, Declaration
+from bots.events import Event
+from bots.messages import Markdown, Words, paragraphs, titled
+from bots.platform import Button
+from bots.threads.thread import Thread
+
+GROUPS = (work.commands, article.commands, library.commands, memory.commands, channel.commands)
+
+
+@work.commands.add(Declaration("help", r"help|commands|\?|帮助", inferable=True))
+async def help_command(command: Command, event: Event, thread: Thread) -> None:
+    await thread.answer(event, help_text(thread.words))
+
+
+DECLARATIONS = {one.name: one for group in GROUPS for one in group.declarations}
+
+
+def help_text(words: Words) -> Markdown:
+    lists = (
+        titled(
+            words(f"help_group.{group.name}"),
+            [words(f"help.{one.name}") for one in group.declarations if one.is_typed],
+        )
+        for group in GROUPS
+    )
+    return paragraphs(words("general.help"), *lists)
+
+
+def abilities() -> list[str]:
+    """For a model that routes replies: how each command is typed, and what it does."""
+    words = Words("en")
+    return [
+        words(f"help.{name}") + ("" if one.inferable else " (only when typed or clicked)")
+        for name, one in DECLARATIONS.items()
+        if one.is_typed
+    ]
+
+
+def buttons_for(gate: str, words: Words) -> tuple[Button, ...]:
+    """The buttons of a card, in the order of their declarations."""
+    parsed, buttons = Gate.parse(gate), []
+    for name, one in DECLARATIONS.items():
+        if one.button and (parsed.stage or gate) in one.button.on:
+            label = (parsed.warned and one.button.warned_label) or name
+            buttons.append(Button(name, words(f"button.{label}"), gate, one.button.style))
+    return tuple(buttons)
