@@ -76,6 +76,11 @@ def _has_prose(block: str) -> bool:
     return prose == block or any(map(str.isalnum, prose))
 
 
+def cut_into_blocks(markdown: str) -> list[str]:
+    """The source of each block, with the white space after it."""
+    return [piece.raw for piece in _pieces(markdown)]
+
+
 def parse(markdown: str) -> Article:
     """Divide text at its main headings. Text without any is one section."""
     pieces = _pieces(markdown)
@@ -208,6 +213,12 @@ def title_of(article: Article) -> str:
     """The title or, failing one, the first words."""
     openings = (block.text.strip() for block in blocks(article) if block.kind != "code")
     return heading_of(article[0]) or shortened(heading_words(next(openings, "")), LONGEST_STAND_IN)
+
+
+def title_outside_body(markdown: str) -> str:
+    """The title, if only the front matter has it."""
+    title = title_in(markdown)
+    return title if title and not _has_title_block(parse(markdown)) else ""
 
 
 def body_of(article: Article) -> str:

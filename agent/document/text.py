@@ -11,9 +11,9 @@ from agent.document.front_matter import retitled, title_in
 from agent.document.markdown import Markup, stretches
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
-_RUN_ON = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"  # only a dictionary can tell these words apart
-_LETTER = rf"[^\W_{UNSPACED}{_RUN_ON}]"
-_RUN_OF_WORDS = regex.compile(rf"[{_RUN_ON}]+")
+RUN_ON = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"  # only a dictionary can tell these words apart
+_LETTER = rf"[^\W_{UNSPACED}{RUN_ON}]"
+_RUN_OF_WORDS = regex.compile(rf"[{RUN_ON}]+")
 _WORD = regex.compile(rf"[{UNSPACED}]|(?V1)[\w--[{UNSPACED}]]+(?:['’.,-][\w--[{UNSPACED}]]+)*")
 _MARKS = r"\[S\d+-\d+\]|^[ \t]*\d+[.)] "  # citations and the numbers of a list
 _ADDRESS = r"https?://[!#-'*-;=?-Z^-~]+"
@@ -21,7 +21,7 @@ _NOT_READ = regex.compile(rf"{_MARKS}|{_ADDRESS}", regex.MULTILINE)
 # What must be alike in a quote and its text. "$5", "5%", "1.5" and "C#" are not "5" or "C".
 _TOKEN = regex.compile(
     rf"{_MARKS}|(?<=\])\([^)\]\s]*\)|\[\d+\]|\[\^[\w-]+\]"
-    rf"|(?P<token>[{UNSPACED}{_RUN_ON}]|{_LETTER}+(?:(?<=\d)[.,]\d+)*|[\p{{Sc}}%]|(?<=[\w+])[+#])",
+    rf"|(?P<token>[{UNSPACED}{RUN_ON}]|{_LETTER}+(?:(?<=\d)[.,]\d+)*|[\p{{Sc}}%]|(?<=[\w+])[+#])",
     regex.MULTILINE,
 )
 _NOT_PROSE: frozenset[Markup] = frozenset(get_args(Markup))

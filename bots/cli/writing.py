@@ -18,6 +18,7 @@ from bots.cards.notices import unreadable_text
 from bots.cli.chatting import new_thread
 from bots.cli.starting import fail, warn_if_embedded
 from bots.export import formats
+from bots.export.errors import NoFont
 from bots.logs import start_logging
 from bots.messages import Words
 from bots.platform import Refused
@@ -61,7 +62,7 @@ async def write_article(
         return
     try:
         await asyncio.to_thread(_save, version, output)
-    except formats.NoFont as missing:
+    except NoFont as missing:
         fail(f"No font here covers {missing.script} text. The article is kept in: {resume}")
     except OSError as error:
         fail(f"Cannot write {output} ({error.strerror}). The article is kept in: {resume}")

@@ -16,6 +16,7 @@ from bots.commands.work import as_order
 from bots.delivery.card import Card
 from bots.events import Event
 from bots.export import formats
+from bots.export.errors import NoFont
 from bots.messages import Markdown, Words, bullets, joined, paragraphs, titled
 from bots.platform import File
 from bots.threads.thread import Thread
@@ -158,7 +159,7 @@ async def export(command: Command, event: Event, thread: Thread) -> None:
             title=title_of(version["draft"]["sections"]),
             language=tag_of(version["draft"]["language"]),
         )
-    except formats.NoFont as missing:
+    except NoFont as missing:
         await thread.answer(event, thread.words("general.no_font", script=missing.script))
         return
     edition = "" if thread.state["stage"] == "final" else f"-v{version['number']}"

@@ -44,9 +44,47 @@
   "text-align:right": right,
 ).at(cell.attrs.at("style", default: ""), default: start)
 
+// A formula is (kind, text, parts), as maths.py describes it.
+#show math.equation: set text(font: fonts("New Computer Modern Math"))
+#let show-formula(formula) = {
+  let (kind, value, children) = formula
+  if kind == "table" {
+    let rows = children.map(row => row.last().map(show-formula))
+    return math.mat(delim: none, ..rows)
+  }
+  let parts = children.map(show-formula)
+  let given(index) = if children.at(index) != ("row", "", ()) { parts.at(index) }
+  if kind in ("variable", "operator") and value.clusters().len() == 1 { [#symbol(value)] }
+  else if value != "" and kind != "accent" { math.upright(value) }
+  else if kind == "fraction" { math.frac(..parts) }
+  else if kind == "root" { math.root(given(1), parts.first()) }
+  else if kind == "scripts" { math.attach(parts.first(), b: given(1), t: given(2)) }
+  else if kind == "limits" { math.attach(math.limits(parts.first()), b: given(1), t: given(2)) }
+  else if kind == "accent" { math.accent(parts.first(), value) }
+  else if kind == "brackets" { math.lr(parts.sum()) }
+  else { parts.sum(default: []) }
+}
+
+// Exporting fetches nothing, so a frame with the description stands for an image.
+#let show-image(node) = {
+  let frame = box(stroke: 0.5pt + grey, fill: pale, inset: (x: 0.4em), outset: (y: 0.3em), node.text)
+  if node.attrs.is_linked > 0 { frame } else { link(node.attrs.src, frame) }
+}
+
 #let show-node(node) = {
   let kind = node.type
   if kind == "text" { return breakable(node.text) }
+  if kind == "image" { return show-image(node) }
+  if kind == "maths" {
+    return math.equation(block: node.meta.is_block, show-formula(node.meta.formula))
+  }
+  if kind == "footnote_ref" {
+    let (number, is_first) = node.meta
+    if not is_first { return super(str(number)) }
+    let (first, ..rest) = article.notes.at(number - 1).children + (none,)
+    let opening = if first != none { show-node(first + (tight: true)) }
+    return footnote(opening + rest.filter(one => one != none).map(show-node).sum(default: []))
+  }
   let parts = ()
   for child in node.children { parts.push(show-node(child)) }
   if kind in ("tr", "tbody") { return parts }

@@ -83,6 +83,17 @@ def _add_styles(document: Document) -> None:
     link.font.underline, link.font.color.rgb = True, RGBColor(0x0B, 0x57, 0xD0)
     styles.add_style("Inline Code", WD_STYLE_TYPE.CHARACTER).font.name = "Courier New"
 
+    styles.add_style("footnote reference", WD_STYLE_TYPE.CHARACTER, builtin=True)
+    styles["footnote reference"].font.superscript = True
+    styles["footnote reference"].style_id = "FootnoteReference"
+    note = styles.add_style("footnote text", WD_STYLE_TYPE.PARAGRAPH, builtin=True)
+    note.base_style, note.font.size = styles["Normal"], Pt(9)
+    note.paragraph_format.space_after = Pt(2)
+    image = styles.add_style("Image", WD_STYLE_TYPE.CHARACTER)
+    frame = element("bdr", val="single", sz=4, space=2, color="CCCCCC")
+    image.element.get_or_add_rPr().extend([frame, element("shd", **PALE)])
+    image.font.color.rgb = link.font.color.rgb
+
     code = styles.add_style("Source Code", WD_STYLE_TYPE.PARAGRAPH)
     code.base_style = styles["Normal"]
     code.font.name, code.font.size = "Courier New", Pt(9.5)

@@ -5,14 +5,6 @@ from typing import Literal
 Format = Literal["md", "html", "docx", "pdf"]
 
 
-class NoFont(Exception):
-    """No installed font covers a script in the text, such as "CJK" or "Thai"."""
-
-    def __init__(self, script: str) -> None:
-        super().__init__(f"No installed font covers {script} text.")
-        self.script = script
-
-
 def export(markdown: str, format: Format, *, title: str, language: str) -> bytes:  # noqa: A002
     """The file's bytes. The title and the language tag go into its properties."""
     # Each writer is imported when first wanted: most runs need none, and two are large.
@@ -26,3 +18,10 @@ def export(markdown: str, format: Format, *, title: str, language: str) -> bytes
         case "pdf":
             from bots.export.pdf import write
     return write(markdown, title, language)
+
+
+def tracked_changes(before: str, after: str, *, title: str, language: str) -> bytes:
+    """A Word file of one text, with the changes that make it the other."""
+    from bots.export.redline import write
+
+    return write(before, after, title, language)

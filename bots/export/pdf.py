@@ -10,7 +10,7 @@ import regex
 import typst
 from markdown_it.tree import SyntaxTreeNode
 
-from bots.export.formats import NoFont
+from bots.export.errors import NoFont
 from bots.export.parsing import parse, primary_language, printable
 
 _TEMPLATE = files(__package__).joinpath("article.typ").read_bytes()
@@ -27,8 +27,9 @@ _SMALL_CJK_FONT = "WenQuanYi Micro Hei"
 
 def write(markdown: str, title: str, language: str) -> bytes:
     fonts = typst.Fonts()
-    tree = SyntaxTreeNode(parse(markdown))
-    leaves = [node for node in tree.walk(include_self=False) if not node.children]
+    body, notes = parse(markdown)
+    trees = [SyntaxTreeNode(tokens) for tokens in (body, *notes)]
+    leaves = [node for tree in trees for node in tree.walk(include_self=False) if not node.children]
     stand_ins = _stand_ins("\n".join(node.content for node in leaves if node.token), fonts)
     language = primary_language(language)
     wanted = [*_CJK_FONTS[language], _SMALL_CJK_FONT] if language in _CJK_FONTS else []
@@ -38,7 +39,8 @@ def write(markdown: str, title: str, language: str) -> bytes:
         "language": language,
         "cjk_font": cjk_font,
         "lacks_bold": not any(f.family == cjk_font and f.weight >= 600 for f in fonts.fonts()),
-        "body": _data(tree, stand_ins),
+        "body": _data(trees[0], stand_ins),
+        "notes": [_data(tree, stand_ins) for tree in trees[1:]],
     }
     return typst.compile(_TEMPLATE, font_paths=fonts, sys_inputs={"article": json.dumps(article)})
 
@@ -52,6 +54,7 @@ def _data(node: SyntaxTreeNode, stand_ins: dict[str, str]) -> dict[str, Any]:
         "type": node.type,
         "tag": node.tag,
         "attrs": node.attrs,
+        "meta": node.meta,
         "tight": node.hidden,
         "text": "".join(stand_ins.get(grapheme, grapheme) for grapheme in graphemes),
         "children": children,

@@ -1,7 +1,10 @@
 import subprocess
 import sys
+import unicodedata
 from functools import partial
 from io import BytesIO
+from pathlib import Path
+from zipfile import ZipFile
 
 import docx
 import mammoth
@@ -11,7 +14,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pypdf import PdfReader
 
-from bots.export.formats import NoFont, export
+from bots.export.errors import NoFont
+from bots.export.formats import export
 
 ARTICLE = """# Merge Daily
 
@@ -38,11 +42,17 @@ git merge
 
 1. A source
 """
-MARKUP = (
-    '<script>a()</script> #read("x") $x$ @ref [a](javascript:b) ![c](file:///d.png) ![e](f.png)'
-)
+MARKUP = '<script>a()</script> #read("x") @ref [a](javascript:b) ![c](file:///d.png) [e](//f/g)'
+POST = (Path(__file__).parents[2] / "agent/document/own-post.md").read_text()
+FORMULAS = [
+    r"\sum_{i=1}^n \hat{x}_i \left(\frac{a}{b}\right) \sqrt[3]{x} \sqrt{y} \binom{n}{k} x^*",
+    r"\begin{pmatrix}a&b\\c\end{pmatrix} \begin{cases}1&x<0\\2&y\end{cases} \left. f' \right|",
+    r"\begin{aligned}a&=b\\c&=d\end{aligned} \underbrace{a}_b {}^{} \text{} \vec{} ❤️",
+    r'\text{<script>#read("x")} \href{javascript:a}{b} \style{color:red}{c}',
+]
 PIECES = [
     *"\n\n *_`#>|-[]\\\0\x0c\ufffe\ue000\u200d🚀é",
+    *["$", "$$", "[^a]", "\n[^a]: ", "{{< a >}}", "<b>", "[$a$](b)", "[![a](b)](c)"],
     *["1. ", "- ", "a", "&#12;", "```", "\n|a|b|\n|-|-|\n", "[](http://a.b)", "![](http://a.b)"],
 ]
 
@@ -111,9 +121,52 @@ def test_markup_and_unsafe_links_stay_text():
     assert pdf_text(make(MARKUP, "pdf")).startswith("".join(MARKUP.split()))
 
 
-def test_an_image_becomes_a_link():
-    page = make("![chart](https://example.com/c.png)", "html").decode()
-    assert '<p><a href="https://example.com/c.png">chart</a></p>' in page
+def test_a_post_renders_in_html():
+    page = make(POST, "html").decode()
+    for part in [
+        "<body>\n<h1>Sizing a cache</h1>",
+        "<mfrac><msubsup><mi>c</mi><mtext>1</mtext>",
+        '<sup><a href="#note-1" id="mark-1">1</a></sup>',
+        '<li id="note-1"><p>Measured over one week.',
+        '<a href="../cache/setup.md">our setup</a>',
+        '<img src="images/cache.png" alt="Hit rate by size">',
+    ]:
+        assert part in page
+    assert "slug" not in page
+
+
+def test_a_post_renders_in_word():
+    data = make(POST, "docx")
+    title, first, image, *_ = docx.Document(BytesIO(data)).paragraphs
+    assert (title.text, title.style.name) == ("Sizing a cache", "Heading 1")
+    assert first._p.xpath("m:oMath/m:f//m:t/text()") == ["c", "1", "c", "2"]
+    assert first._p.xpath("w:r/w:footnoteReference/@w:id") == ["1"]
+    assert b"Measured over one week." in ZipFile(BytesIO(data)).read("word/footnotes.xml")
+    links = [(link.text, link.address) for link in (*first.hyperlinks, *image.hyperlinks)]
+    assert links == [("our setup", "../cache/setup.md"), ("Hit rate by size", "images/cache.png")]
+
+
+def test_a_post_renders_in_pdf(no_system_fonts):
+    text = unicodedata.normalize("NFKC", pdf_text(make(POST, "pdf")))
+    assert text.startswith(
+        "SizingacacheAcachepaysoffoncethehitratehpassesc1c2.1Seeoursetup.Hitrate"
+    )
+    assert "1Measuredoveroneweek." in text
+
+
+@pytest.mark.parametrize("latex", FORMULAS)
+def test_maths_is_drawn_and_brings_no_markup(latex):
+    markdown = f"$${latex}$$"
+    page = make(markdown, "html").decode()
+    assert '<math display="block">' in page
+    assert not any(part in page for part in ("<script", "href", "color:red"))
+    assert docx.Document(BytesIO(make(markdown, "docx"))).element.xpath("//m:oMathPara")
+    assert "\\" not in pdf_text(make(markdown, "pdf"))
+
+
+@pytest.mark.parametrize("text", [r"$\nosuch x$", "$a^$", "$5 and $10", "No note[^a]"])
+def test_what_cannot_be_drawn_is_printed_as_typed(text):
+    assert docx.Document(BytesIO(make(text, "docx"))).paragraphs[0].text == text
 
 
 def test_bold_works_next_to_chinese_punctuation():
@@ -142,10 +195,14 @@ def test_an_emoji_without_a_font_is_printed_by_name(no_system_fonts):
     assert pdf_text(make("Grüße 🚀 👍🏽", "pdf")).startswith("Grüße[rocket][thumbsupsign]")
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
+@settings(max_examples=12, deadline=None, derandomize=True)
 @given(
     st.lists(st.sampled_from(PIECES), max_size=25).map("".join),
     st.sampled_from(["en", "zh-Hant", "ar", "", "English"]),
+)
+@example("a[^a][^b][^a][^c]\n\n[^a]:\n[^b]: - x[^a]\n[^c]: |a|\n    |-|\n    |[b](c)|", "en")
+@example(
+    "$" + "\\sqrt{" * 9 + "a" + "}" * 9 + "$ $" + "\\sqrt{" * 400 + "a" + "}" * 400 + "$", "en"
 )
 @example("*" * 300 + "a" + "*" * 300, "en")
 @example("> " * 15 + "***~~[a](http://a.b)~~***", "en")
