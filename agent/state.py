@@ -1,8 +1,7 @@
 """The graph's state. It is plain JSON, and part of the stored format."""
 
-from typing import Annotated, Any, Literal, TypedDict, TypeVar
+from typing import Annotated, Any, Literal, NotRequired, TypedDict, TypeVar
 
-from agent.document.edits import Edit
 from agent.document.structure import title_of
 from memory.articles import Author, Draft, Passages, Review, Version
 from memory.migrations import FORMAT
@@ -73,6 +72,18 @@ class Part(TypedDict):
     material: str
     passages: list[str]
     budget: int
+
+
+class Edit(TypedDict):
+    change: int  # the position of the reply that asked for it
+    action: str  # one of `editing.kinds`
+    targets: list[str]  # "all", a section's number, or a block's label
+    instruction: str
+    old: str  # the words within the targets that are meant, if not all of them
+    new: str  # the words to put in, or a new section's heading
+    length: int  # that the targets are to have together, or 0
+    language: str  # to translate into
+    passages: NotRequired[list[str]]  # the ids of those that bear on its request
 
 
 class Round(TypedDict):
@@ -267,7 +278,7 @@ OWNERS: dict[str, set[str]] = {
     "stitch": {"draft", "unwritten", "bodies", "removed"},
     "review": {"loop", "proof"},
     "revise": {"draft", "removed", "declined"},
-    "scope": {"next", "held", "edits", "changes", "asked"},
+    "scope": {"next", "held", "edits", "changes", "asked", "passages"},
     "edit": {"next", "proof", "edits", "changes", "passages", "removed"},
     "restore": {"next", "held", "unfinished", "proof", "order", "changes", "asked"},
     "publish": {"next", "draft", "proof", "version", "stage", "gate", "approvals"},

@@ -3,7 +3,7 @@
 from agent.context import Context
 from agent.document.structure import text_of
 from agent.document.text import gaps
-from agent.editing.scope import dropped
+from agent.editing.decision import dropped
 from agent.gates import Gate
 from agent.state import Approval, State, Update, notice
 

@@ -7,10 +7,9 @@ from pydantic import BaseModel
 
 from agent.briefing import Briefing
 from agent.context import Context
-from agent.document import conflicts, requests
+from agent.editing.typed import is_typed_edit
 from agent.sources.material import is_only_links
 from agent.state import Reply, State, title
-from agent.style import rules_in
 from agent.style.active import Style
 
 Intent = Literal["change", "question", "approval", "side_talk", "new_piece"]
@@ -19,13 +18,6 @@ _THUMBS_UP = re.compile(
     r"(?:\s|[👍👌✅🏻-🏿\ufe0f]|:(?:\+1|thumbsup|white_check_mark|skin-tone-\d):)+"
 )
 _RESERVATION = re.compile(r"\b(?:but|except|however|once|after you)\b|但|不过|只是", re.IGNORECASE)
-_POLITE_ORDER = re.compile(r"(?:can|could) you\b", re.IGNORECASE)
-_DERIVATIVE = re.compile(
-    r"(?:make|write|draft) an? (?:\w+ ){0,2}(?:post|tweet|thread|email|newsletter|script)"
-    r" (?:out of|of|from) (?:this|it)"
-    r"|(?:据此|根据这篇\w*?|用这篇\w*?)[写做]一?[篇条个].{0,12}(?:帖子?|推文|微博|邮件|脚本)",
-    re.IGNORECASE,
-)
 
 
 class Routing(BaseModel):
@@ -59,20 +51,6 @@ def _plain_intent(reply: Reply, state: State) -> Intent | None:
         return "side_talk"
     if _THUMBS_UP.fullmatch(text):
         return "approval"
-    if state["version"] and _DERIVATIVE.fullmatch(requests.bare(text)):
-        return "new_piece"
-    if state["stage"] == "final" and requests.asks_translation(text):
-        return "new_piece"
-    if reply["is_rule"] or _answers_question(reply, state):
+    if reply["is_rule"] or is_typed_edit(text, state["draft"]["sections"]):
         return "change"
-    if re.search("[?？]$", text) and not _POLITE_ORDER.match(text):
-        return None
-    is_order = requests.is_plain_order(text, state["draft"]["sections"])
-    return "change" if is_order or requests.opens_with_edit_verb(text) or rules_in(text) else None
-
-
-def _answers_question(reply: Reply, state: State) -> bool:
-    """Whether a reply picks one of the requests that wait, or withdraws them."""
-    waiting = {one["by"]["name"] for one in (*state["held"], *state["changes"])}
-    chosen = conflicts.deferred_to(reply["text"], waiting, sender=reply["by"]["name"])
-    return bool(waiting) and (chosen in waiting or conflicts.withdraws(reply["text"]))
+    return None

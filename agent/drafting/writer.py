@@ -8,7 +8,7 @@ from agent.document import cleaning
 from agent.document.lengths import miss, stated_length
 from agent.document.structure import heading_of, new_section, text_of, title_of
 from agent.document.text import length, sentences
-from agent.document.wording import replace_words
+from agent.editing.wording import replace_words
 from agent.llm.types import ModelError, Prompt
 from agent.prompts import tagged
 from agent.sources.material import fitting

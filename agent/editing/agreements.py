@@ -2,80 +2,83 @@
 
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from agent.document.edits import EVERYTHING, Edit
 from agent.document.structure import text_of
 from agent.document.text import length, shortened
-from agent.document.wording import replace_words
-from agent.editing.rewriter import Run
-from agent.state import Reply
-from agent.style import states_rule
+from agent.editing.wording import replace_words
+from agent.editing.working_copy import EVERYTHING
+from agent.state import Edit, Reply, State
 from memory.articles import Correction, Draft
 
 REQUESTS_KEPT, CORRECTIONS_KEPT = 15, 8
 LONGEST_REQUEST, LONGEST_EXAMPLE = 300, 800  # characters
-SHORTEST_VERBATIM = 3  # words; a single term is guarded as a replacement
+SHORTEST_VERBATIM = 3  # words
 
 
-def agreed(draft: Draft, edits: Sequence[Edit]) -> Draft:
-    """Note people's wording, and the language and length that they ask for."""
-    verbatim, replacements = list(draft["verbatim"]), dict(draft["replacements"])
+class Rewrite(NamedTuple):
+    """A passage that the model changed for an edit."""
+
+    edit: Edit
+    before: str
+    after: str
+
+
+def is_supplied(edit: Edit, state: State) -> bool:
+    """Whether an edit's new words are a person's own."""
+    said = [*(one["text"] for one in state["changes"]), *(one["said"] for one in state["talk"])]
+    return any(edit["new"] in text for text in said)
+
+
+def agreed(state: State, edits: Sequence[Edit]) -> Draft:
+    """The draft, with people's wording and the language and length that they ask for."""
+    draft, verbatim = state["draft"], list(state["draft"]["verbatim"])
     for edit in edits:
-        if edit["action"] not in ("replace", "insert"):
-            continue
-        old, new = edit["old"], edit["new"]
-        if edit["action"] == "replace" and old:
-            verbatim += [replace_words(wording, old, new) for wording in verbatim]
-        if length(new) >= SHORTEST_VERBATIM:
-            verbatim.append(new)
-        replacements.pop(new, None)
-        # A figure was wrong where it stood. In new text, it may be right.
-        is_term = old and not any(map(str.isdigit, old))
-        if edit["action"] == "replace" and is_term and edit["targets"] == [EVERYTHING]:
-            replacements[old] = new
-    whole = [edit for edit in edits if edit["targets"] == [EVERYTHING]]
-    language = next((edit["language"] for edit in whole if edit["language"]), draft["language"])
+        if edit["action"] == "replace" and edit["old"]:
+            verbatim += [replace_words(wording, edit["old"], edit["new"]) for wording in verbatim]
+        is_wording = edit["action"] != "add_section" and is_supplied(edit, state)
+        if is_wording and length(edit["new"]) >= SHORTEST_VERBATIM:
+            verbatim.append(edit["new"])
+    whole = [edit for edit in edits if EVERYTHING in edit["targets"]]
     return draft | {
         "verbatim": list(dict.fromkeys(verbatim)),
-        "replacements": replacements if language == draft["language"] else {},
-        "language": language,
+        "language": next((one["language"] for one in whole if one["language"]), draft["language"]),
         # Any other change to the length is deliberate, and no fault for the review to find.
         "length": next((edit["length"] for edit in whole if edit["length"]), 0),
     }
 
 
 def recorded(
-    draft: Draft, changes: Sequence[Reply], edits: Sequence[Edit], rewrites: dict[Run, str]
+    draft: Draft, changes: Sequence[Reply], made: Sequence[Edit], rewrites: Sequence[Rewrite]
 ) -> Draft:
     """Add the requests that were made, and forget wording that is gone."""
-    text, made = text_of(draft["sections"]), {edit["change"] for edit in edits}
+    text, served = text_of(draft["sections"]), {edit["change"] for edit in made}
     requests = [
         shortened(reply["text"], LONGEST_REQUEST)
         for position, reply in enumerate(changes)
-        if position in made and not reply["is_in_style"]
+        if position in served and not reply["is_in_style"]
     ]
+    corrections = [*draft["corrections"], *_corrections(changes, rewrites)]
     return draft | {
         "requests": [*draft["requests"], *requests][-REQUESTS_KEPT:],
         "verbatim": [wording for wording in draft["verbatim"] if wording in text],
-        "corrections": [*draft["corrections"], *_corrections(changes, rewrites)][
-            -CORRECTIONS_KEPT:
-        ],
+        "corrections": corrections[-CORRECTIONS_KEPT:],
     }
 
 
-def _corrections(changes: Sequence[Reply], rewrites: dict[Run, str]) -> list[Correction]:
+def _corrections(changes: Sequence[Reply], rewrites: Sequence[Rewrite]) -> list[Correction]:
     """Each request's first rewrite. A rule is left out: it is kept where `forget` can find it."""
     found: dict[str, Correction] = {}
-    for run, text in rewrites.items():
-        for reply in (changes[edit["change"]] for edit in run.edits if not edit["language"]):
-            if text != run.text and not reply["is_rule"] and not states_rule(reply["text"]):
-                correction = Correction(
-                    event=reply["key"],
-                    by=reply["by"],
-                    at=time.time(),
-                    request=shortened(reply["text"], LONGEST_REQUEST),
-                    before=run.text[:LONGEST_EXAMPLE],
-                    after=text[:LONGEST_EXAMPLE],
-                )
-                found.setdefault(reply["key"], correction)
+    for edit, before, after in rewrites:
+        reply = changes[edit["change"]]
+        if before and after and not edit["language"] and not reply["is_rule"]:
+            correction = Correction(
+                event=reply["key"],
+                by=reply["by"],
+                at=time.time(),
+                request=shortened(reply["text"], LONGEST_REQUEST),
+                before=before[:LONGEST_EXAMPLE],
+                after=after[:LONGEST_EXAMPLE],
+            )
+            found.setdefault(reply["key"], correction)
     return list(found.values())

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from agent.context import Context
-from agent.document.requests import is_plain_order
 from agent.document.returned import beyond_cover_note, is_copy_of, likeness, take_back
 from agent.document.structure import text_of
 from agent.document.text import length
+from agent.editing.typed import is_typed_edit
 from agent.state import Reply, State
 from memory.articles import Article, Draft
 
@@ -37,7 +37,7 @@ async def copy_in(reply: Reply, state: State, context: Context) -> Copy | None:
 
 def _is_pasted_copy(text: str, article: Article) -> bool:
     is_long = length(text) >= SHORTEST_PASTE
-    return is_long and is_copy_of(text, article) and not is_plain_order(text, article)
+    return is_long and is_copy_of(text, article) and not is_typed_edit(text, article)
 
 
 def _split_off_note(paste: str, article: Article) -> tuple[str, str]:

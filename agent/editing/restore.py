@@ -1,7 +1,7 @@
 """`undo` and `restore`: an earlier version comes back, exactly, as a new one."""
 
 from agent.context import Context
-from agent.editing.scope import dropped
+from agent.editing.decision import dropped
 from agent.gates import Gate
 from agent.state import Notice, State, Update, notice
 from agent.versions import proof

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from agent.document.lengths import MAX_LENGTH
 from agent.document.text import shortened
 from agent.state import Halt, Notice, has_work_left
 from bots.cards.approvals import approval_card
@@ -18,6 +19,7 @@ from bots.messages import (
     lines,
     paragraphs,
     quoted,
+    titled,
 )
 from bots.threads.thread import Thread
 from memory.articles import Passage
@@ -56,6 +58,10 @@ def _text(kind: str, values: dict[str, Any], words: Words) -> Markdown:
             return words(f"unchanged.{values['why']}", words=values["words"])
         case "dropped" | "still_held":
             return _requests(kind, values["asked"], words)
+        case "not_done":
+            return titled(
+                words("not_done.head"), [_not_done(one, words) for one in values["asked"]]
+            )
         case "conflict":
             question = values["question"] or words("notice.which_request")
             how = words("notice.how_to_choose", name=values["asked"][-1]["name"])
@@ -68,6 +74,11 @@ def _text(kind: str, values: dict[str, Any], words: Words) -> Markdown:
 
 def _requests(kind: str, asked: Sequence[dict[str, str]], words: Words) -> Markdown:
     return paragraphs(words(f"notice.{kind}"), bullets(credit(one, words) for one in asked))
+
+
+def _not_done(asked: dict[str, str], words: Words) -> Markdown:
+    why = asked["reason"] or words(f"not_done.{asked['cause'] or 'unplaced'}", limit=MAX_LENGTH)
+    return words("not_done.line", request=credit(asked, words), why=why)
 
 
 def _stopped(thread: Thread) -> Card:

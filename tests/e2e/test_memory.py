@@ -167,9 +167,11 @@ async def test_old_text_is_only_listed_unless_the_rule_is_stated_in_its_thread(t
     team.writer.always("draft", lambda call: f"We utilize it. {prose(197, call.user)}")
     thread = await team.drafted("Ann")
     await command(team, "Ann", 'remember say "use" instead of "utilize"')
+    team.writer.on("edit", "We use it.")
     changed = await team.reply(thread, "Ann", "shorten section 2")
     assert (changed.article.count("We use it"), changed.article.count("We utilize it")) == (1, 3)
     assert "Against a style rule: “utilize”" in changed.text
+    team.writer.on("scope", scope(edit("replace", "all", old="utilize", new="use")))
     whole = await team.reply(thread, "Bob", 'always say "use" instead of "utilize"')
     assert whole.article == changed.article.replace("utilize", "use")
 

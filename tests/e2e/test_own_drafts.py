@@ -84,7 +84,6 @@ async def test_an_edited_export_becomes_the_next_version(team):
     both = await team.reply(thread, "Cy", note, files={"v3.md": copy.encode()})
     assert both.files["merge-daily-v4.md"].decode() == copy
     assert differing(copy, both.files["merge-daily-v5.md"].decode()) == [2]
-    assert not team.calls("scope")
 
 
 async def test_a_copy_keeps_its_citations_and_may_be_pasted(team):

@@ -13,9 +13,9 @@ def card_with_buttons(team, thread):
 @pytest.mark.on
 async def test_approving_while_the_next_version_is_written_does_not_approve_it(team):
     thread = await brought(team)
-    async with busy(team, thread, "Bob", "Looks good, but fix the title") as answer:
+    async with busy(team, thread, "Bob", "Looks good, but shorten section 2") as answer:
         await team.send(thread, "Ann", "approve")
-    assert differing(ENGLISH, answer.article) == [0]
+    assert differing(ENGLISH, answer.article) == [2]
     assert "Ann, that approval was for draft v1" in answer.text
     assert "**Final**" not in answer.text
 

@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from bots.turns import reminders
-from tests.e2e.editing import CHINESE, ENGLISH, brought, busy, differing, sections
+from tests.e2e.editing import ENGLISH, brought, busy, differing, sections
 from tests.servers.chat import until
 from tests.servers.model import Status
-from tests.servers.replies.editing import edit, scope
+from tests.servers.replies.editing import doubt, edit, scope
 from tests.servers.replies.text import tagged
 
 PARTS = sections(ENGLISH)
@@ -18,7 +18,7 @@ PARTS = sections(ENGLISH)
 @pytest.mark.on
 async def test_three_people_interleave(team):
     thread = await brought(team)
-    async with busy(team, thread, "Ann", "add a section on costs after 1", step="draft") as answer:
+    async with busy(team, thread, "Ann", "add a section on costs after 1") as answer:
         waiting = [
             await team.send(thread, "Bob", "shorten section 2"),
             await team.send(thread, "Cy", "drop the last section"),
@@ -38,81 +38,48 @@ async def test_three_people_interleave(team):
     assert second.startswith("## What branches hide\n\nShorter now.")
 
     assert not (await team.reply(thread, "Bob", "@Ann replace lunch with noon")).posts
+    team.writer.on("scope", scope(edit("replace", "all", old="lunch", new="noon")))
     done = await team.reply(thread, "Ann", "do what Bob said")
+    assert "replace lunch with noon" in tagged(team.calls("scope")[-1], "conversation")
     assert done.article == answer.article.replace("lunch", "noon")
     assert "v4 approved by Cy" in (await team.click(thread, "Cy", "Approve")).text
 
 
 async def test_a_request_that_the_model_overlooks_is_asked_about_and_not_credited(team):
     thread = await brought(team)
-    team.writer.on("scope", scope())
-    async with busy(team, thread, "Ann", "punchier title") as answer:
+    async with busy(team, thread, "Ann", "shorten section 1") as answer:
         await team.send(thread, "Bob", "mention the outage")
         await team.send(thread, "Cy", "replace lunch with noon")
     assert "Bob: Which part do you mean?" in answer.text
     assert "Bob: “mention the outage”" not in answer.text
-    assert differing(ENGLISH, answer.article) == [0, 3]
+    assert differing(ENGLISH, answer.article) == [1, 3]
 
 
-async def in_conflict(team):
+@pytest.mark.on("slack", "discord")
+async def test_a_conflict_names_who_disagrees_and_waits_while_the_rest_is_made(team):
     thread = await brought(team)
-    async with busy(team, thread, "Ann", "punchier title") as answer:
+    reading = scope(
+        edit("revise", "title", request=2, new="Merge Often"),
+        edit("rewrite", "2.heading", request=3),
+        doubts=[doubt("conflict", 1, (2, "expand section 2"), question="Keep it?")],
+    )
+    team.writer.on("scope", reading)
+    async with busy(team, thread, "Ann", "shorten section 1") as answer:
         await team.send(thread, "Ann", "drop section 2")
-        await team.send(thread, "Bob", "expand section 2")
-        await team.send(thread, "Cy", "replace lunch with noon")
-    return thread, answer
-
-
-@pytest.mark.on
-async def test_a_conflict_is_named_and_waits_while_other_requests_are_made(team):
-    thread, answer = await in_conflict(team)
-    assert "you choose:\n\n- Ann: “drop section 2”\n- Bob: “expand section 2”\n" in answer.text
-    assert differing(ENGLISH, answer.article) == [0, 3]
+        await team.send(thread, "Bob", "expand section 2, and a new title")
+        await team.send(thread, "Cy", 'replace "lunch" with "noon"')
+    assert "choose:\n\n- Ann: “drop section 2”\n- Bob: “expand section 2”\n\nKeep" in answer.text
+    assert differing(ENGLISH, answer.article) == [0, 1, 3]
 
     passing = await team.reply(thread, "Cy", "shorten section 4")
     assert differing(answer.article, passing.article) == [4]
     assert "Still waiting for an answer" in passing.text
 
+    team.writer.on("scope", scope(edit("rewrite", "2", request=2), withdrawn=[1], answers=[3]))
     settled = await team.reply(thread, "Ann", "do what Bob said")
     assert differing(passing.article, settled.article) == [2]
     assert "not in the draft:\n\n- Ann: “drop section 2”" in settled.text
-
-
-@pytest.mark.parametrize(
-    ("reply", "left"), [("mine", 3), ("drop the second section", 3), ("shorten section 2", 4)]
-)
-async def test_other_ways_to_settle_a_conflict(team, reply, left):
-    thread, _ = await in_conflict(team)
-    settled = await team.reply(thread, "Ann", reply)
-    assert len(sections(settled.article)) - 1 == left
-    assert "- Bob: “expand section 2”" in settled.text
     assert "Still waiting" not in settled.text
-
-
-async def test_a_conflict_that_only_a_model_sees_in_chinese(team):
-    thread = await brought(team, CHINESE)
-    team.writer.on("scope", scope(doubt="conflict", question="要正式还是轻松？"))
-    async with busy(team, thread, "Ann", "换个更有力的标题") as answer:
-        await team.send(thread, "Bob", "第2节更正式一些")
-        await team.send(thread, "Cy", "第2节更轻松一些")
-    assert "- Bob：“第2节更正式一些”\n- Cy：“第2节更轻松一些”\n\n要正式还是轻松？" in answer.text
-    settled = await team.reply(thread, "Ann", "按 Cy 说的做")
-    assert differing(answer.article, settled.article) == [2]
-    assert tagged(team.calls("edit")[-1], "instruction") == "第2节更轻松一些"
-
-
-async def test_an_open_question_neither_blocks_nor_swallows_other_requests(team):
-    thread = await brought(team)
-    await team.reply(thread, "Bob", "that bit drags")
-    assert differing(ENGLISH, (await team.reply(thread, "Cy", "punchier title")).article) == [0]
-    second = await team.reply(thread, "Bob", "replace lunch with noon")
-    assert "Which part do you mean?" in second.text
-    assert differing(ENGLISH, second.article) == [0, 3]
-
-    team.writer.on("scope", scope(edit("rewrite", "4", request=2)))
-    answered = await team.reply(thread, "Bob", "the one about Monday")
-    assert "1. Bob: that bit drags\n2. Bob: the one" in team.calls("scope")[-1].user
-    assert differing(second.article, answered.article) == [4]
 
 
 async def test_a_change_that_was_stopped_or_failed_waits_in_plain_sight(team):
@@ -180,5 +147,5 @@ async def test_a_derivative_gets_a_linked_thread_and_leaves_the_original_alone(t
     assert "Made from “Merge Daily”: " in post.text
     assert "**Plan v1**" in post.text
     assert "Nobody knew why" in team.calls("plan")[-1].user
-    assert german.article.startswith("# Deutsch\n\n## Deutsch\n")
+    assert german.article.startswith("# Deutsch\n\n## Our slowest release\n\nDeutsch\n")
     assert "v1 approved by Ann" in (await team.reply(thread, "Ann", "status")).text

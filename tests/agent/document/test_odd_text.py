@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent.document import commission, languages, requests
+from agent.document import commission, languages
 from agent.document.structure import heading_words
 from agent.document.text import find_quote, length, quotations, sentences
 
@@ -11,7 +11,7 @@ from agent.document.text import find_quote, length, quotations, sentences
 def test_a_long_run_between_two_words_is_read_in_one_pass(filler):
     text = f"a{filler * 100_000} b"
     assert length(text) == 2
-    assert requests.bare(text) == heading_words(text) == text
+    assert heading_words(text) == text
     assert quotations(text.replace("'", "'a")) == []
     assert sentences(text)[-1].endswith("b")
     assert languages.asked_for(f"{text} German") == ""

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.document.edits import new_edit, rearranged, supplied_texts
 from agent.document.structure import (
     blocks,
     heading_of,
@@ -25,22 +24,6 @@ FRAGMENTS = [
     *("Some words.", "A title", "中文句子。", "**bold**", "[S1-1]"),
 ]
 any_markdown = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=3), max_size=40).map("".join)
-PARAGRAPHS = [
-    "Plain words.",
-    "中文句子。",
-    "- a\n- b",
-    "```\n## code\n\nx\n```",
-    "> Said.  ",
-    "### Sub",
-]
-sections = st.lists(
-    st.lists(st.sampled_from(PARAGRAPHS), min_size=1, max_size=3), min_size=2, max_size=5
-)
-
-
-def article_of(bodies):
-    parts = (f"## Part {n}\n\n" + "\n\n".join(body) for n, body in enumerate(bodies, 1))
-    return parse("# Title\n\n" + "\n\n".join(parts))
 
 
 @seeded
@@ -62,18 +45,6 @@ def test_a_patch_leaves_all_other_paragraphs_identical(markdown, data):
     end = start + len(every[at].text)
     patched = patch(article, {every[at].label: "New."})
     assert text_of(patched) == f"{markdown[:start]}New.{markdown[end:]}"
-
-
-@seeded
-@given(sections, st.data())
-def test_moved_sections_keep_their_text_and_stay_sections(bodies, data):
-    article = article_of(bodies)
-    a, b = data.draw(st.permutations(range(1, len(article))))[:2]
-    edits = [new_edit(data.draw(st.sampled_from(["swap", "move"])), str(a), str(b))]
-    moved = rearranged(article, supplied_texts(article, edits), edits, {})
-    reread = [section["text"].rstrip("\n") for section in parse(text_of(moved))]
-    assert sorted(reread) == sorted(section["text"].rstrip("\n") for section in article)
-    assert reread.index(article[a]["text"].rstrip("\n")) in (b, b + 1)
 
 
 @pytest.mark.parametrize(

@@ -226,7 +226,7 @@ async def test_routing_goes_through_commands_code_and_then_the_model(evaluate, m
         ("撤销", "command", True),
         ("cc @Marco", "side_talk", False),
         ("@小王 你有空看一下", "side_talk", True),
-        ("cut the second section", "change", True),
+        ("cut the second section", "side_talk", False),
         ("this reads like an ad", "side_talk", False),
     ]:
         assert (routed[text].taken_for, routed[text].by_code) == (taken_for, by_code)

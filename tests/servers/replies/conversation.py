@@ -9,10 +9,10 @@ class Conversation:
     def understand(self, call):
         message = tagged(call, "message").casefold()
         intents = {
-            "new_piece": "linkedin post",
+            "new_piece": "linkedin post" + "|^translate" * ("your final" in call.user),
             "approval": "^(looks good|perfect)",
             "question": r"\?$|^give me",
-            "side_talk": "lunch|^fyi",
+            "side_talk": "lunch(?! with)|^fyi",
         }
         matching = (name for name, pattern in intents.items() if re.search(pattern, message))
         return {"intent": next(matching, "change")}

@@ -1,12 +1,14 @@
 import pytest
 
-from agent.document.edits import new_edit, supplied_texts
-from agent.document.structure import parse, patch, text_of
+from agent.document.structure import parse, text_of
+from agent.editing.kinds import KINDS, new_edit
+from agent.editing.working_copy import WorkingCopy
 
 
 def edited(text, action, **details):
-    article = parse(text)
-    return text_of(patch(article, supplied_texts(article, [new_edit(action, "all", **details)])))
+    copy = WorkingCopy(parse(text))
+    KINDS[action].apply(new_edit(action, "all", **details), copy)
+    return text_of(copy.article())
 
 
 @pytest.mark.parametrize(
@@ -15,7 +17,9 @@ def edited(text, action, **details):
         ("Cat and cat, not category.", "cat", "dog", "Dog and dog, not category."),
         ("A cat in a category.", "Cat", "Dog", "A Dog in a category."),
         ("A cat, `cat` and [it](/cat).", "cat", "dog", "A dog, `cat` and [it](/cat)."),
-        ("Run `make all` now.", "make all", "make test", "Run `make test` now."),
+        ("Run `make all` now.", "make all", "make test", "Run `make all` now."),
+        ("Run `make` now. Ok.", "Run make now.", "Build it.", "Build it. Ok."),
+        ("Let $n$ be {{< n >}}, n or <n>.", "n", "m", "Let $n$ be {{< n >}}, m or <n>."),
         ("1. Day 1 of 1.5 [S1-1].", "1", "2", "1. Day 2 of 1.5 [S1-1]."),
         ("Only here [S1-1].", "1", "2", "Only here [S1-1]."),
         ("A flag, a feature flag.", "flag", "feature flag", "A feature flag, a feature flag."),
@@ -47,6 +51,7 @@ def test_wording_replaces_whole_words_and_nothing_else(text, old, new, expected)
             "main",
             "The one.\n\n```\ngit merge main\n```",
         ),
+        ("Run `a cat` for a cat now.", "a cat", "Run `a cat` for now."),
         ("Basically, we ship.", "basically", "We ship."),
         ("第一句。这句多余。第三句。", "这句多余", "第一句。第三句。"),
     ],
@@ -59,4 +64,4 @@ def test_wording_goes_in_after_the_quote_and_its_citation():
     text = "We ship daily [S1-1]. It works."
     expected = "We ship daily [S1-1]. Even Fridays. It works."
     assert edited(text, "insert", old="We ship daily", new="Even Fridays.") == expected
-    assert edited(text, "insert", new="The end.") == f"{text}\n\nThe end."
+    assert edited(text, "insert", new="The end.") == f"{text}\n\nThe end.\n"

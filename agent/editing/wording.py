@@ -2,7 +2,8 @@
 
 import regex
 
-from agent.document.text import find_quote, is_unspaced, outside_code, whole_words
+from agent.document.markdown import markup
+from agent.document.text import find_quote, in_prose, is_unspaced, whole_words
 
 # Not words, though a word or figure may occur inside: citations, link targets and list numbers.
 _NOT_PROSE = r"\[S\d+-\d+\]|\]\([^)\]\s]*\)|https?://[^\s)]+|^ *\d+[.)] "
@@ -14,8 +15,8 @@ _SENTENCE_START = regex.compile(rf"(?:\A|\n|[{_STOPS}\]] ?)\Z", regex.REVERSE)
 
 
 def replace_words(text: str, old: str, new: str) -> str:
-    """Replace whole words, outside code and addresses. Lower case also matches a capital."""
-    return outside_code(text, lambda prose: _substituted(prose, old, new))
+    """Replace whole words, in prose only. Lower case also matches a capital."""
+    return in_prose(text, lambda prose: _substituted(prose, old, new))
 
 
 def _standing_alone(words: str, *, but_not_in: str = "") -> str:
@@ -27,13 +28,21 @@ def _standing_alone(words: str, *, but_not_in: str = "") -> str:
     return "(?m)" + "|".join([*skipped, wanted])
 
 
+def _is_prose(match: regex.Match[str]) -> bool:
+    """The words may have code or a link among them, but not lie within one."""
+    within = (
+        start <= match.start() and match.end() <= end for _, start, end in markup(match.string)
+    )
+    return match[1] is not None and not any(within)
+
+
 def _substituted(text: str, old: str, new: str) -> str:
     # Text that already has the new words is left alone.
     pattern = _standing_alone(old, but_not_in=new if old in new else "")
 
     def substitute(match: regex.Match[str]) -> str:
         is_acronym = old.islower() and len(old) > 1 and match[0].isupper()  # "US" is not "us"
-        if match[1] is None or is_acronym:
+        if not _is_prose(match) or is_acronym:
             return match[0]
         opens_sentence = old.islower() and new.islower() and match[1][0].isupper()
         return new[:1].upper() + new[1:] if opens_sentence else new
@@ -42,7 +51,7 @@ def _substituted(text: str, old: str, new: str) -> str:
 
 
 def replace_quote(text: str, quote: str, new: str) -> str:
-    """Replace words that were quoted as they look on screen, or from inside code."""
+    """Replace words that were quoted as they look on screen, without their markup."""
     found = _located(quote, text)
     if not found or new in text:
         return text
@@ -54,7 +63,7 @@ def cut(text: str, quote: str) -> str:
     """Take the words out, with one space. A whole sentence takes its stop and citations along."""
     found = _located(quote.rstrip(_STOPS), text)
     matches = regex.finditer(_standing_alone(found), text) if found else ()
-    for place in reversed([match for match in matches if match[1]]):
+    for place in reversed([match for match in matches if _is_prose(match)]):
         before, after = text[: place.start()], text[place.end() :]
         if not _SENTENCE_START.search(before):
             before = before.removesuffix(" ")
