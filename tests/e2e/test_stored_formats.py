@@ -1,52 +1,81 @@
-"""Data in every released format is opened, and each of its threads is finished."""
+"""Every thread that the first release left in SQLite goes on, wherever it stood."""
 
 import pytest
 
-from memory.migrations import FORMAT
-from tests.e2e.team import Team
-from tests.fixtures import make_format
-from tests.fixtures.formats import HERE, fixture_of, load
+from tests.fixtures.formats import HERE, load_sqlite
+from tests.fixtures.upgrading import UpgradedTeam, go_on_from_rest
+
+FIXTURE = HERE / "format-1/sqlite"
+
+# What is owed, by the node at which a thread was halted or killed, or by what was left unsaid.
+OWED = {
+    "Plan v1": "intake research plan outline",
+    "Draft v1": "prepare draft realign draft_body stitch review revise publish",
+    "Draft v2": "understand answer scope edit change",
+    "Logic": "score",
+    "Draft v3": "restore",
+    "Final": "finalize final",
+    "What shall I write": "start_over",
+    "Bob: “expand section 2”": "conflict",
+}
+SIGNS = {point: sign for sign, points in OWED.items() for point in points.split()}
 
 
 @pytest.mark.on("slack")
-@pytest.mark.parametrize("fixture", sorted(HERE.glob("format-*")), ids=lambda path: path.name)
-async def test_threads_paused_at_each_stage_are_finished(fixture, chat, model, tmp_path):
-    threads, files = load(fixture, tmp_path / "data", chat.workspace)
-    posted = len(chat.workspace.sent)
-    team = Team(chat, model)
+async def test_every_thread_goes_on(chat, model, tmp_path):
+    load_sqlite(FIXTURE, tmp_path / "data")
+    team = UpgradedTeam(chat, model, FIXTURE)
     try:
         await team.start()
         await team.rest()
-        assert (len(chat.workspace.sent), team.calls()) == (posted, [])
-
-        async def say(name, text):
-            return await team.reply(threads[name], "Ann", text, mention=True)
-
-        assert "**Draft v1**" in (await team.click(threads["halted"], "Ann", "Retry")).text
-        assert len(team.calls("draft")) == 2  # of four sections
-
-        assert "**Draft v1**" in (await team.click(threads["plan"], "Ann", "Approve")).text
-        for rule in ("leverage", "synergy"):
-            assert rule in str(team.calls("draft_short")[-1].messages)
-
-        assert "**Plan v1**" in (await say("asking", "200 words on code review")).text
-        assert "**Draft v1**" in (await say("asking", "approve")).text
-
-        assert len((await say("draft", "show v1")).article) > len(files["draft"])
-        final = await team.click(threads["draft"], "Ann", "Approve")
-        assert "v3 approved by Ann" in final.text
-        assert final.article == files["draft"]
-
-        assert (await say("final", "export md")).article == files["final"]
-        assert "**Draft v2**" in (await say("final", "shorten section 1")).text
-
-        for name in ("halted", "plan", "asking", "final"):
-            assert "**Final**" in (await say(name, "approve")).text
+        await finish_what_was_cut_off(team)
+        await go_on_from_rest(team)
+        await settle_the_conflict(team)
+        await keep_the_citations(team)
     finally:
         await team.stop()
 
 
-def test_the_current_format_has_a_fixture_that_is_not_overwritten_unasked():
-    assert fixture_of(FORMAT).is_dir(), "Run: python -m tests.fixtures.make_format"
-    with pytest.raises(SystemExit, match="pass --overwrite"):
-        make_format.main([])
+async def finish_what_was_cut_off(team):
+    halted = [name for name in team.recorded if name.startswith("halted")]
+    assert [name for name in halted if team.news(name).posts] == []
+    await team.press("Retry", *halted)
+
+    news = {name: team.news(name) for name in team.recorded if " " in name}
+    assert {name.split()[1] for name in news} == SIGNS.keys()
+    faults = [f"{name}: {fault}" for name in news if (fault := _fault(name, news[name], team))]
+    assert not faults, "\n".join(faults)
+    assert "lunch" in news["killed restore"].article
+    for name in ("halted edit", "killed edit"):
+        assert "Conflicts pile up." not in news[name].article
+
+
+def _fault(name, news, team):
+    """Returned and not asserted, so that one thread's fault does not hide the others'."""
+    sign, recorded = SIGNS[name.split()[1]], team.recorded[name]
+    if sign not in news.text or "Retry" in news.buttons:
+        return f"expected {sign}, and got: {news.text}"
+    cards = [post.text for post in team.chat.posts(recorded.thread) if sign in post.text]
+    if len(set(cards)) < len(cards):
+        return f"{sign} was posted twice"
+    if sign == "Draft v1":
+        lost = [sentence for sentence in recorded.finished if sentence not in news.article]
+        return lost and f"finished text was lost: {lost}"
+    if sign == "Draft v2" and "before noon" not in news.article:
+        return "the change was not made"
+    return None
+
+
+async def settle_the_conflict(team):
+    assert not team.news("conflict").posts
+    settled = await team.say("conflict", "do what Ann said")
+    assert "Draft v2" in settled.text
+    assert "What branches hide" not in settled.article
+
+
+async def keep_the_citations(team):
+    before = team.recorded["cited"].file
+    assert "40% [1]" in before
+    assert "failed releases fell by 40% in March" in (await team.say("cited", "sources")).text
+    changed = await team.say("cited", 'replace "Failed releases" with "Rollbacks"')
+    assert changed.article == before.replace("Failed releases", "Rollbacks")
