@@ -6,14 +6,24 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import aiosqlite
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
-from langgraph.store.sqlite.aio import AsyncSqliteStore
 
-from memory.folder import BUSY_SECONDS, FILES, INBOX, back_up, exclusive, has_data
+from memory.folder import (
+    BUSY_SECONDS,
+    CHECKPOINTS,
+    FILES,
+    INBOX,
+    STORE,
+    back_up,
+    exclusive,
+    has_data,
+)
 from memory.inbox import Inbox, Row
 from memory.migrations import FORMAT, MIGRATIONS
+from memory.sqlite_store import open_store
 from memory.storage import NoData, Storage, StorageError
 
 
@@ -36,21 +46,21 @@ async def _open(folder: Path, stack: AsyncExitStack, *, read_only: bool) -> Stor
     found = await _stored_format(folder)
     if read_only and not found:
         raise NoData(f"There is no data in {folder} yet. Check COPYDESK_DATA_DIR.")
-    # The saver commits for itself. The other two expect every statement to commit.
-    inbox, for_saver, for_store = connections = [
-        await stack.enter_async_context(
-            aiosqlite.connect(folder / name, timeout=BUSY_SECONDS, isolation_level=level)
-        )
-        for name, level in zip(FILES, (None, "DEFERRED", None), strict=True)
-    ]
     # Without secure_delete, deleted text would linger in the files, and in every backup.
     pragmas = ["query_only = ON"] if read_only else ["journal_mode = WAL", "secure_delete = ON"]
-    for connection in connections:
+
+    async def connect(name: str, level: Literal["DEFERRED"] | None) -> aiosqlite.Connection:
+        opening = aiosqlite.connect(folder / name, timeout=BUSY_SECONDS, isolation_level=level)
+        connection = await stack.enter_async_context(opening)
         for pragma in pragmas:
             await connection.execute_fetchall(f"PRAGMA {pragma}")
-    checkpoints, store = AsyncSqliteSaver(for_saver), AsyncSqliteStore(for_store)
+        return connection
+
+    # The inbox expects every statement to commit. The saver commits for itself.
+    inbox = await connect(INBOX, None)
+    checkpoints = AsyncSqliteSaver(await connect(CHECKPOINTS, "DEFERRED"))
     await checkpoints.setup()
-    await store.setup()
+    store = await stack.enter_async_context(open_store(folder / STORE, pragmas))
     if not read_only:
         await _migrate(inbox, found)
     inbox.row_factory = sqlite3.Row
@@ -59,7 +69,7 @@ async def _open(folder: Path, stack: AsyncExitStack, *, read_only: bool) -> Stor
         store=store,
         inbox=Inbox(partial(_query, inbox)),
         prune=partial(_prune, checkpoints),
-        verify=partial(_verify, connections),
+        verify=partial(_verify, folder),
         back_up=lambda destination: asyncio.to_thread(back_up, folder, destination),
     )
 
@@ -88,10 +98,11 @@ async def _migrate(inbox: aiosqlite.Connection, found: int) -> None:
         await inbox.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;")
 
 
-async def _verify(connections: Sequence[aiosqlite.Connection]) -> None:
-    for name, connection in zip(FILES, connections, strict=True):
+async def _verify(folder: Path) -> None:
+    for name in FILES:
         try:
-            [(verdict,)] = await connection.execute_fetchall("PRAGMA quick_check(1)")
+            async with aiosqlite.connect(_read_only_uri(folder / name), uri=True) as connection:
+                [(verdict,)] = await connection.execute_fetchall("PRAGMA quick_check(1)")
         except sqlite3.DatabaseError as error:
             verdict = error
         if verdict != "ok":
