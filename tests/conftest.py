@@ -1,8 +1,21 @@
+import gc
 import os
+import sys
 
 import pytest
 
+from tests import shortcuts
+
 SETTINGS = ("COPYDESK_", "OPENAI_", "SLACK_", "DISCORD_", "TAVILY_", "SEARXNG_")
+
+# Some images switch this off, and then every process compiles all the libraries again.
+sys.dont_write_bytecode = False
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+shortcuts.skip_fsync()
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks all that was imported
 
 
 @pytest.fixture(autouse=True)

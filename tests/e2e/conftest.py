@@ -1,6 +1,7 @@
 import pytest
 
 from agent.llm import client
+from tests import shortcuts
 from tests.e2e.team import Team
 from tests.servers.discord import DiscordChat
 from tests.servers.model import ModelServer
@@ -9,6 +10,8 @@ from tests.servers.terminal import TerminalChat
 from tests.servers.writer import Writer
 
 CHATS = {"slack": SlackChat, "discord": DiscordChat, "terminal": TerminalChat}
+
+shortcuts.compile_graph_once()
 
 
 def pytest_generate_tests(metafunc):

@@ -1,36 +1,31 @@
 """`copydesk run`, as a process of its own that ends at each gate."""
 
-import asyncio
 import os
 import signal
-import sys
 from contextlib import asynccontextmanager
 
 import pytest
 
 from tests.e2e.team import REQUEST, Answer
+from tests.faults.processes import ForkedBot
 from tests.servers.chat import until
 
 
 @pytest.fixture
-def running(chat, model, request):
+def running(chat, model, tmp_path):
+    settings = {"COPYDESK_DATA_DIR": str(tmp_path / "data"), "COPYDESK_DRAFT_AHEAD": "false"}
+    bot = ForkedBot(settings | model.env | chat.env, tmp_path, tmp_path / "bot.log")
+
     @asynccontextmanager
     async def running(*, ended_by):
-        settings = {"COPYDESK_DRAFT_AHEAD": "false", "PYTHONPATH": str(request.config.rootpath)}
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "tests.servers.launch", "run"),
-            env=os.environ | model.env | chat.env | settings,
-            stderr=asyncio.subprocess.PIPE,
-        )
         try:
-            await process.stderr.readuntil(b"Serving")
+            await bot.serving()
             await chat.connected()
             yield
+            os.kill(bot.pid, ended_by)
+            assert await bot.ended() == (0 if ended_by == signal.SIGTERM else -ended_by)
         finally:
-            if process.returncode is None:
-                process.send_signal(ended_by)
-            await process.communicate()
-        assert process.returncode == (0 if ended_by == signal.SIGTERM else -ended_by)
+            await bot.kill()
 
     return running
 

@@ -11,15 +11,6 @@ from tests.servers.chat import until
 
 ROOT = Path(__file__).parents[2]
 INHERITED = ("PATH", "PYTHONPATH", "HOME", "LANG")
-SLOW_IMPORTS = [
-    "bots.cli.serving",
-    "agent.llm.hosted",
-    "bots.slack.adapter",
-    "bots.discord.adapter",
-    "bots.turns.distributed",
-    "memory.postgres.storage",
-    "openai.resources.chat",
-]
 
 
 class Bot:
@@ -44,6 +35,14 @@ class Bot:
                 stderr=log,
             )
 
+    async def serving(self):
+        """Start it, and wait until it listens."""
+        before = self.log.read_text().count("Serving") if self.log.exists() else 0
+        self.start()
+        await until(
+            lambda: self.log.exists() and self.log.read_text().count("Serving") > before, 90
+        )
+
     @property
     def pid(self):
         return self._process.pid
@@ -63,11 +62,11 @@ class Bot:
 
 
 class ForkedBot(Bot):
-    """The same command, forked from a process that has done nothing but the slow imports."""
+    """The same command, forked from a process that has done nothing but `preloaded.py`."""
 
     def start(self):
         context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(SLOW_IMPORTS)
+        context.set_forkserver_preload(["tests.faults.preloaded"])
         setup = self.arguments, self.env, self.folder, self.log
         self._process = context.Process(target=_run, args=setup)
         self._process.start()

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from tests.faults.processes import Bot, ForkedBot
+from tests.faults.processes import ForkedBot
 from tests.servers.chat import until
 from tests.servers.discord import DiscordChat
 from tests.servers.model import Hang, ModelServer
@@ -41,8 +41,7 @@ async def card(chat, thread, name):
 
 
 async def planned(bot, chat):
-    bot.start()
-    await until(lambda: bot.log.exists() and "Serving" in bot.log.read_text(), 90)
+    await bot.serving()
     thread = await chat.ask("Ann", REQUEST)
     await card(chat, thread, "Plan v1")
     return thread
@@ -69,7 +68,7 @@ async def test_sigterm_ends_it_while_model_and_platform_hang(bot, chat, model):
 @pytest.mark.parametrize("chat", [SlackChat], indirect=True)
 async def test_a_second_process_is_refused(bot, chat, tmp_path):
     thread = await planned(bot, chat)
-    second = Bot(bot.env, tmp_path, tmp_path / "second.log")
+    second = ForkedBot(bot.env, tmp_path, tmp_path / "second.log")
     second.start()
     assert await second.ended(seconds=90) == 1
     [line] = second.log.read_text().splitlines()

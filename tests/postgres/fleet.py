@@ -28,8 +28,7 @@ class Fleet:
         log = self._folder / f"bot{len(self.bots)}.log"
         bot = kind(self.chat.env | self.model.env | self.settings, self._folder, log)
         self.bots.append(bot)
-        bot.start()
-        await until(lambda: log.exists() and "Serving" in log.read_text(), seconds=90)
+        await bot.serving()
         return bot
 
     async def close(self):

@@ -1,0 +1,21 @@
+"""What every bot does as it starts, done once in the process that they are forked from."""
+
+import gc
+from importlib import import_module
+
+from tests import shortcuts
+
+for name in (
+    "bots.cli.serving",
+    "agent.llm.hosted",
+    "bots.slack.adapter",
+    "bots.discord.adapter",
+    "bots.turns.distributed",
+    "memory.postgres.storage",
+    "openai.resources.chat",
+    "tests.servers.launch",
+):
+    import_module(name)
+shortcuts.skip_fsync()
+shortcuts.compile_graph_once()
+gc.freeze()
