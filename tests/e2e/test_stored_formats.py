@@ -30,7 +30,7 @@ async def test_every_thread_goes_on(chat, model, tmp_path):
         await team.rest()
         await finish_what_was_cut_off(team)
         await go_on_from_rest(team)
-        await settle_the_conflict(team)
+        await keep_the_conflict_open(team)
         await keep_the_citations(team)
     finally:
         await team.stop()
@@ -66,11 +66,14 @@ def _fault(name, news, team):
     return None
 
 
-async def settle_the_conflict(team):
+async def keep_the_conflict_open(team):
     assert not team.news("conflict").posts
-    settled = await team.say("conflict", "do what Ann said")
-    assert "Draft v2" in settled.text
-    assert "What branches hide" not in settled.article
+    passing = await team.say("conflict", 'replace "lunch" with "noon"')
+    assert "before noon" in passing.article
+    assert "Bob: “expand section 2”" in passing.text
+    team.model.calls.clear()
+    await team.say("conflict", "do what Ann said")
+    assert team.told_the_model("drop section 2")
 
 
 async def keep_the_citations(team):
