@@ -87,7 +87,7 @@ FILES: dict[str, Callable[[int], bytes]] = {
 def seconds_to_ready(name: str, data: bytes) -> float:
     start = time.perf_counter()
     passages = split_passages(read_file(name, data).text)
-    found = Index(passages).search(passages[-1], 1)
+    found = Index.of(passages).search(passages[-1], 1)
     seconds = time.perf_counter() - start
     if not found:
         sys.exit(f"{name}: its last passage was not found")

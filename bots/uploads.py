@@ -1,13 +1,12 @@
 """Reading what people attach."""
 
-import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from agent.sources import isolation
 from agent.sources.documents import MAX_BYTES, Document, Unreadable
-from agent.sources.material import numbered, scanned_parts, unreadable
-from agent.sources.reading import read_file
+from agent.sources.material import numbered, unread_parts, unreadable
 from agent.state import Notice
 from bots.cards.notices import card_for
 from bots.events import Attachment, Event
@@ -37,7 +36,7 @@ async def read_attachments(event: Event, thread: Thread) -> Files:
             problems.append(unreadable(title, error.cause, error.detail))
         except Refused as refusal:
             problems.append(unreadable(title, "download", str(refusal)))
-    await report([*problems, *scanned_parts(documents)], event, thread, part="unreadable")
+    await report([*problems, *unread_parts(documents)], event, thread, part="unreadable")
     return Files(documents, [problem["values"]["cause"] for problem in problems])
 
 
@@ -55,5 +54,5 @@ async def report(problems: Sequence[Notice], event: Event, thread: Thread, *, pa
 async def _read(attachment: Attachment, thread: Thread) -> Document:
     if attachment.size > MAX_BYTES:
         raise Unreadable("too_big")
-    data = await thread.platform.download(attachment)
-    return await asyncio.to_thread(read_file, attachment.name, data)
+    async with thread.reading.scope():
+        return await isolation.read(attachment.name, await thread.platform.download(attachment))

@@ -2,11 +2,12 @@
 
 import time
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from langgraph.store.base import BaseStore
 
 from memory.articles import Review, Source, Version
+from memory.comments import Comment
 from memory.records import Records
 
 
@@ -15,6 +16,7 @@ class Upload(TypedDict):
 
     name: str
     text: str
+    comments: NotRequired[list[Comment]]
 
 
 class OutboxEntry(TypedDict):

@@ -3,10 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from memory.comments import Comment
+
 MEGABYTE = 1024 * 1024
 MAX_BYTES = 20 * MEGABYTE
 MAX_PAGES = 500
 MAX_UNPACKED_BYTES = 50 * MEGABYTE
+MAX_ELEMENTS = 1_000_000  # of XML or HTML
+MAX_CPU_SECONDS = 30
+MAX_MEMORY_BYTES = 1024 * MEGABYTE
 
 Cause = Literal[
     "unsupported",
@@ -17,6 +22,9 @@ Cause = Literal[
     "too_big",
     "too_many_pages",
     "unpacks_too_big",
+    "too_many_elements",
+    "too_slow",
+    "too_much_memory",
     "sign_in_page",
     "dead_link",
     "private_address",
@@ -24,25 +32,50 @@ Cause = Literal[
 ]
 
 
+class Gap(NamedTuple):
+    """A part of a file that could not be read, though the rest could."""
+
+    cause: Literal[
+        "partly_scanned",
+        "garbled",
+        "pictures",
+        "objects",
+        "page_headers",
+        "uncalculated",
+        "ambiguous_number",
+    ]
+    where: str = ""  # pages, cells or a count
+
+
 class Contents(NamedTuple):
     """What a format's reader gives."""
 
     text: str
-    scanned_pages: tuple[int, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+    comments: tuple[Comment, ...] = ()
+    title: str = ""  # of a web page
 
 
 @dataclass(frozen=True)
 class Document:
     title: str
-    text: str  # Markdown
+    text: str  # Markdown, without the comments
     url: str = ""
-    scanned_pages: tuple[int, ...] = ()  # of a PDF: pictures, which gave no text
+    gaps: tuple[Gap, ...] = ()
+    comments: tuple[Comment, ...] = ()
 
 
 class Unreadable(Exception):
     """A source gave no usable text."""
 
     def __init__(self, cause: Cause, detail: str = "") -> None:
-        super().__init__(f"{cause}: {detail}" if detail else cause)
+        super().__init__(cause, detail)
         self.cause = cause
         self.detail = detail  # fit for a thread: short, with no key and nobody's text
+
+    def __str__(self) -> str:
+        return f"{self.cause}: {self.detail}" if self.detail else self.cause
+
+
+def first_few(places: list[str], most: int = 12) -> str:
+    return ", ".join(places[:most]) + "…" * (len(places) > most)

@@ -1,10 +1,8 @@
 """Find links in a message, and fetch them without reaching into the operator's network."""
 
-import asyncio
 import socket
 from collections.abc import Collection
 from http import HTTPStatus
-from pathlib import PurePosixPath
 
 import aiohttp
 import regex
@@ -13,20 +11,13 @@ from safehttpx import is_public_ip
 from yarl import URL
 
 from agent.sources.documents import MAX_BYTES, Document, Unreadable
-from agent.sources.reading import READERS, read_as
+from agent.sources.formats.text import File
+from agent.sources.isolation import read_in_format
+from agent.sources.reading import FORMATS, extension_of
 
 SECONDS = 20
 HEADERS = {"User-Agent": "Copydesk (fetches links that people share with it)"}
-EXTENSIONS = {
-    "text/html": ".html",
-    "application/xhtml+xml": ".html",
-    "application/pdf": ".pdf",
-    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
-    "text/csv": ".csv",
-    "text/tab-separated-values": ".tsv",
-    "text/markdown": ".md",
-    "text/plain": ".txt",
-}
+EXTENSIONS = {kind: name for name, known in FORMATS.items() for kind in known.media_types}
 
 CODE = regex.compile(r"(?<!`)(`++).+?\1|^~~~.*?^~~~", regex.DOTALL | regex.MULTILINE)
 # Chinese puts no space around a link. Its punctuation ends one, and a new scheme starts one.
@@ -73,7 +64,8 @@ class Fetcher:
             if guard.refused:
                 raise Unreadable("private_address") from error
             raise Unreadable("dead_link", describe(error)) from error
-        return await asyncio.to_thread(_read, url, extension, data, response.charset)
+        title = url if extension == ".html" else URL(url).name or url
+        return await read_in_format(extension, File(data, response.charset or ""), title, url)
 
 
 class AddressGuard:
@@ -127,10 +119,10 @@ def _format_of(response: aiohttp.ClientResponse) -> str:
         raise Unreadable("dead_link", f"HTTP {response.status}")
     disposition = response.content_disposition
     name = (disposition and disposition.filename) or response.url.name
-    named = PurePosixPath(name).suffix.lower()
-    # File hosts give these two types to everything, so there the name knows better.
-    vague = response.content_type in ("application/octet-stream", "text/plain")
-    if vague and named and named in READERS:
+    named = extension_of(name)
+    # File hosts give these types to everything, so there the name knows better.
+    vague = response.content_type in ("application/octet-stream", "application/zip", "text/plain")
+    if vague and named and named in FORMATS:
         return named
     if response.content_type not in EXTENSIONS:
         raise Unreadable("unsupported")
@@ -146,11 +138,3 @@ async def _download(response: aiohttp.ClientResponse) -> bytes:
         if len(data) > MAX_BYTES:
             raise Unreadable("too_big")
     return bytes(data)
-
-
-def _read(url: str, extension: str, data: bytes, charset: str | None) -> Document:
-    if extension == ".html":
-        from agent.sources.formats.webpage import read_webpage
-
-        return read_webpage(data, charset, url)
-    return read_as(extension, data, title=URL(url).name or url, url=url)

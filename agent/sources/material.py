@@ -12,22 +12,32 @@ from agent.document.text import length, quotations
 from agent.llm.tokens import estimate_tokens
 from agent.sources.documents import Document, Unreadable
 from agent.sources.fetching import Fetcher, links_in
-from agent.sources.ranking import Index, split_passages
+from agent.sources.isolation import SMALL_TEXT_BYTES, isolated
+from agent.sources.ranking import Index, Indexer, split_passages
 from agent.state import Notice, Reply, State, notice
 from memory.articles import Passage, Passages, Provenance, Source
+from memory.comments import Comment
 from memory.records import Records
 
 MAX_LINKS = 10  # in one message
 SHARE_OF_CONTEXT = 0.25  # that passages may take up in one prompt
 TEAM_PASSAGES, WEB_PASSAGES = 3, 1  # for one change or question
 OPENING_PASSAGES = 2  # of a source that was handed over, used whatever a search finds
-PAGES_NAMED = 12
-INDEXES_KEPT = 16
+ANCHOR_CHARACTERS = 200
+INDEXES_KEPT = 16  # of libraries, and as many of articles
 
 
 async def as_source(document: Document, provenance: Provenance) -> Source:
-    passages = await asyncio.to_thread(split_passages, document.text)
+    text = "\n\n".join([document.text, *map(_as_material, document.comments)])
+    run = isolated if len(text) > 10 * SMALL_TEXT_BYTES else asyncio.to_thread
+    passages = await run(split_passages, text)
     return Source(title=document.title, url=document.url, provenance=provenance, passages=passages)
+
+
+def _as_material(comment: Comment) -> str:
+    by = f" by {comment['author']}" if comment["author"] else ""
+    on = f" on “{comment['anchor'][:ANCHOR_CHARACTERS]}”" if comment["anchor"] else ""
+    return f"Comment in the margin{by}{on}: {comment['text']}"
 
 
 def key_of(document: Document) -> str:
@@ -74,7 +84,7 @@ async def fetch_links(text: str, fetcher: Fetcher) -> tuple[list[Document], list
     outcomes = await side_by_side(fetch(link) for link in links[:MAX_LINKS])
     pages = [outcome for outcome in outcomes if isinstance(outcome, Document)]
     problems = [outcome for outcome in outcomes if not isinstance(outcome, Document)]
-    problems += scanned_parts(pages)
+    problems += unread_parts(pages)
     if len(links) > MAX_LINKS:
         problems.append(notice("too_many_links", limit=MAX_LINKS))
     return pages, problems
@@ -85,14 +95,13 @@ def unreadable(name: str, cause: str, detail: str = "") -> Notice:
     return notice("unreadable", name=name, cause=cause, detail=detail)
 
 
-def scanned_parts(documents: Iterable[Document]) -> list[Notice]:
-    """What is to be said of PDFs that were read only in part."""
-    notices = []
-    for document in documents:
-        if pages := document.scanned_pages:
-            named = ", ".join(map(str, pages[:PAGES_NAMED])) + "…" * (len(pages) > PAGES_NAMED)
-            notices.append(unreadable("", "partly_scanned", f"{document.title}, p. {named}"))
-    return notices
+def unread_parts(documents: Iterable[Document]) -> list[Notice]:
+    """What is to be said of files that were read only in part."""
+    return [
+        unreadable("", gap.cause, f"{document.title}, {gap.where}" if gap.where else document.title)
+        for document in documents
+        for gap in document.gaps
+    ]
 
 
 async def take_in(reply: Reply, state: State, context: Context) -> tuple[int, list[Notice]]:
@@ -100,7 +109,8 @@ async def take_in(reply: Reply, state: State, context: Context) -> tuple[int, li
     records = context.thread.sources(state["article"])
     for key in reply["uploads"]:
         if upload := await context.thread.uploads.get(key):
-            await _keep_file(records, Document(upload["name"], upload["text"]))
+            comments = tuple(upload.get("comments", ()))
+            await _keep_file(records, Document(upload["name"], upload["text"], comments=comments))
     # In `replace "a" with "https://…"` the link is wording, not something to read.
     is_wording = state["version"] and any(map(links_in, quotations(reply["text"])))
     pages, problems = await fetch_links("" if is_wording else reply["text"], context.fetcher)
@@ -126,13 +136,15 @@ def in_turn(lists: Iterable[Sequence[Passage]]) -> list[Passage]:
     return list(merged.values())
 
 
-def _index(passages: Sequence[Passage], *, is_kept: bool) -> Index:
-    texts = tuple(f"{passage['title']}\n{passage['text']}" for passage in passages)
-    return _kept_index(texts) if is_kept else Index(texts)
+# An indexer is brought up to date at each use, so what another process changed is never missed.
+@lru_cache(maxsize=INDEXES_KEPT)
+def _library_indexer(channel: str) -> Indexer:
+    return Indexer()
 
 
-# By the texts themselves, so a kept index is never stale and never another channel's.
-_kept_index = lru_cache(maxsize=INDEXES_KEPT)(Index)
+@lru_cache(maxsize=INDEXES_KEPT)
+def _sources_indexer(thread: str) -> Indexer:
+    return Indexer()
 
 
 @dataclass(frozen=True)
@@ -141,10 +153,11 @@ class Corpus:
     index: Index
 
     @classmethod
-    async def of(cls, passages: Iterable[Passage], *, is_kept: bool = False) -> "Corpus":
-        """With `is_kept`, the same passages are not indexed a second time."""
+    async def of(cls, passages: Iterable[Passage], indexer: Indexer | None = None) -> "Corpus":
+        """With an indexer, only the passages that it has not seen are indexed."""
         every = list(passages)
-        return cls(every, await asyncio.to_thread(_index, every, is_kept=is_kept))
+        texts = [f"{passage['title']}\n{passage['text']}" for passage in every]
+        return cls(every, await asyncio.to_thread((indexer or Indexer()).index, texts))
 
     def search(self, query: str, limit: int) -> list[Passage]:
         return [self.passages[position] for position in self.index.search(query, limit)]
@@ -165,9 +178,13 @@ class Material:
     async def of(cls, state: State, context: Context) -> "Material":
         sources = list((await context.thread.sources(state["article"]).all()).values())
         library = list((await context.channel.library.all()).values())
+        kept = [
+            (sources, _sources_indexer, context.thread.thread),
+            (library, _library_indexer, context.channel.channel),
+        ]
         corpora = [
-            await Corpus.of((p for source in some for p in passages_of(source)), is_kept=True)
-            for some in (sources, library)
+            await Corpus.of((p for source in some for p in passages_of(source)), indexer(owner))
+            for some, indexer, owner in kept
             if some
         ]
         return cls(sources, library, corpora)

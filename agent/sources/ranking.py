@@ -1,8 +1,10 @@
 """Cut text into passages, and rank passages against a query with BM25."""
 
+import threading
 import unicodedata
 from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import dataclass
+from itertools import count, pairwise
 
 import regex
 import tantivy
@@ -55,40 +57,72 @@ def _is_stranded_heading(passage: str) -> bool:
     return _size(passage) < PASSAGE_BYTES / 3 and HEADINGS_ONLY.fullmatch(passage) is not None
 
 
-class Index:
-    """An index in memory. It never changes, so several threads can search it at once."""
+class Indexer:
+    """An index in memory that follows a changing set of texts, and indexes each of them once."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(self) -> None:
         fields = tantivy.SchemaBuilder()
         fields.add_text_field("text", tokenizer_name="words", index_option="freq")
-        fields.add_integer_field("position", stored=True)
-        self._schema = fields.build()
-        index = tantivy.Index(self._schema)
-        index.register_tokenizer("words", _analyzer())
-        writer = index.writer(num_threads=1)  # one thread keeps ties in the order of the texts
-        for position, text in enumerate(texts):
-            writer.add_document(
-                tantivy.Document(text=_spaced(text, singles=True), position=position)
-            )
+        fields.add_integer_field("id", stored=True, indexed=True)
+        self._index = tantivy.Index(fields.build())
+        self._index.config_reader(reload_policy="manual")
+        self._index.register_tokenizer("words", _analyzer())
+        self._ids: dict[str, int] = {}
+        self._unused_ids = count()
+        self._lock = threading.Lock()
+
+    def index(self, texts: Sequence[str]) -> "Index":
+        """Add the texts that are new, and drop those that are gone."""
+        with self._lock:
+            wanted = dict.fromkeys(texts)
+            if wanted.keys() != self._ids.keys():
+                self._write(wanted)
+            positions = {self._ids[text]: at for at, text in reversed(list(enumerate(texts)))}
+            return Index(self._index.schema, self._index.searcher(), positions)
+
+    def _write(self, wanted: dict[str, None]) -> None:
+        ids = {text: self._ids[text] for text in wanted if text in self._ids}
+        writer = self._index.writer(num_threads=1)  # one thread keeps ties in the texts' order
+        for text in self._ids.keys() - ids.keys():
+            writer.delete_documents_by_term("id", self._ids[text])
+        for text in wanted:
+            if text not in ids:
+                ids[text] = next(self._unused_ids)
+                document = tantivy.Document(text=_spaced(text, singles=True))
+                document.add_integer("id", ids[text])
+                writer.add_document(document)
         writer.commit()
         writer.wait_merging_threads()
-        index.reload()
-        self._searcher = index.searcher()
+        self._index.reload()
+        self._ids = ids
+
+
+@dataclass(frozen=True)
+class Index:
+    """An index as it was at one moment, so several threads can search it at once."""
+
+    schema: tantivy.Schema
+    searcher: tantivy.Searcher
+    positions: dict[int, int]  # of the texts, by id
+
+    @staticmethod
+    def of(texts: Sequence[str]) -> "Index":
+        return Indexer().index(texts)
 
     def search(self, query: str, limit: int) -> list[int]:
         """The positions of the texts that share a word with the query, best first."""
         terms = dict.fromkeys(_analyzer().analyze(_spaced(query, singles=False)))
-        limit = min(limit, self._searcher.num_docs)
+        limit = min(limit, self.searcher.num_docs)
         if not terms or limit < 1:
             return []
         any_term = tantivy.Query.boolean_query(
             [
-                (tantivy.Occur.Should, tantivy.Query.term_query(self._schema, "text", term, "freq"))
+                (tantivy.Occur.Should, tantivy.Query.term_query(self.schema, "text", term, "freq"))
                 for term in terms
             ]
         )
-        hits = self._searcher.search(any_term, limit, count=False).hits
-        return [self._searcher.doc(address)["position"][0] for _, address in hits]
+        hits = self.searcher.search(any_term, limit, count=False).hits
+        return [self.positions[self.searcher.doc(address)["id"][0]] for _, address in hits]
 
 
 def _analyzer() -> tantivy.TextAnalyzer:

@@ -1,39 +1,91 @@
 """Turn a file into a Markdown document, or name the reason why it cannot be read.
 
-Each format's libraries are imported on first use, to keep start-up fast.
+All of this blocks, and has no cap on time or memory. The bot calls it through `isolation`.
 """
 
 import re
 import unicodedata
 from collections.abc import Callable
 from pathlib import PurePath
+from pkgutil import resolve_name
+from typing import NamedTuple
 
-from agent.sources.documents import MAX_BYTES, Contents, Document, Unreadable
-
-# Offered every encoding it knows, chardet takes short Windows-1252 and GBK files for rarer ones.
-# Windows-1251 is left out for that reason: with it, “€40” is read as Cyrillic.
-ENCODINGS = (
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "cp1252",
-    "gb18030",
-    "big5hkscs",
-    "cp932",
+from agent.sources.documents import (
+    MAX_BYTES,
+    MAX_UNPACKED_BYTES,
+    Contents,
+    Document,
+    Unreadable,
 )
-WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html)\b", re.IGNORECASE)
+from agent.sources.formats.text import WEB_PAGE, File
+
+
+class Format(NamedTuple):
+    reader: str  # in `formats`, by name, so that only the libraries in use are imported
+    media_types: tuple[str, ...] = ()
+
+
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+_OPEN = "application/vnd.oasis.opendocument"
+FORMATS = {
+    "": Format("text:read_text"),  # README, CHANGELOG
+    ".txt": Format("text:read_text", ("text/plain",)),
+    ".md": Format("text:read_markdown", ("text/markdown",)),
+    ".markdown": Format("text:read_markdown"),
+    ".rst": Format("rst:read_rst", ("text/x-rst", "text/prs.fallenstein.rst")),
+    ".html": Format("html:read_html", ("text/html", "application/xhtml+xml")),
+    ".htm": Format("html:read_html"),
+    ".pdf": Format("pdf:read_pdf", ("application/pdf",)),
+    ".docx": Format("docx:read_docx", (f"{_OFFICE}.wordprocessingml.document",)),
+    ".pptx": Format("pptx:read_pptx", (f"{_OFFICE}.presentationml.presentation",)),
+    ".xlsx": Format("xlsx:read_xlsx", (f"{_OFFICE}.spreadsheetml.sheet",)),
+    ".odt": Format("opendocument:read_odt", (f"{_OPEN}.text",)),
+    ".odp": Format("opendocument:read_odp", (f"{_OPEN}.presentation",)),
+    ".ods": Format("opendocument:read_ods", (f"{_OPEN}.spreadsheet",)),
+    ".csv": Format("csv:read_csv", ("text/csv",)),
+    ".tsv": Format("csv:read_csv", ("text/tab-separated-values",)),
+    ".json": Format("json:read_json", ("application/json",)),
+    ".jsonl": Format("json:read_json", ("application/jsonl", "application/x-ndjson")),
+    ".vtt": Format("transcript:read_transcript", ("text/vtt",)),
+    ".srt": Format("transcript:read_transcript", ("application/x-subrip",)),
+}
+MAY_HOLD_HTML = {"", ".txt", ".html", ".htm"}
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # by Postgres, and in JSON
+
+
+def extension_of(name: str) -> str:
+    return PurePath(name).suffix.lower()
 
 
 def read_file(name: str, data: bytes) -> Document:
-    """Read a file by its extension. This blocks, and is safe to call from several threads."""
-    return read_as(PurePath(name).suffix.lower(), data, title=name)
+    return read_as(extension_of(name), File(data), name)
 
 
-def read_as(extension: str, data: bytes, *, title: str, url: str = "") -> Document:
-    if extension not in READERS:
+def read_as(extension: str, file: File, title: str, url: str = "") -> Document:
+    check(extension, file.data)
+    reader = "webpage:read_webpage" if url and extension == ".html" else FORMATS[extension].reader
+    read: Callable[[File], Contents] = resolve_name(f"agent.sources.formats.{reader}")
+    try:
+        contents = read(file)
+    except (Unreadable, MemoryError):
+        raise
+    except RecursionError as error:
+        raise Unreadable("corrupt", "nested too deeply") from error
+    except Exception as error:  # a damaged file can raise nearly anything
+        raise Unreadable("corrupt") from error
+    if len(contents.text) > MAX_UNPACKED_BYTES:
+        raise Unreadable("unpacks_too_big")
+    # A quotation has to match however its accents were saved.
+    text = unicodedata.normalize("NFC", UNSTORABLE.sub("", contents.text))
+    if not text.strip():
+        is_pictures = any(gap.cause == "pictures" for gap in contents.gaps)
+        raise Unreadable("scanned" if is_pictures else "empty")
+    return Document(contents.title or title, text, url, contents.gaps, contents.comments)
+
+
+def check(extension: str, data: bytes) -> None:
+    """Refuse what can be refused without parsing."""
+    if extension not in FORMATS:
         raise Unreadable("unsupported")
     if len(data) > MAX_BYTES:
         raise Unreadable("too_big")
@@ -42,70 +94,3 @@ def read_as(extension: str, data: bytes, *, title: str, url: str = "") -> Docume
     # A download that lacks permission often succeeds, with a web page in place of the file.
     if extension not in MAY_HOLD_HTML and WEB_PAGE.match(data):
         raise Unreadable("sign_in_page")
-    text, scanned_pages = READERS[extension](data)
-    if not text.strip():
-        raise Unreadable("empty")
-    return Document(title, text, url, scanned_pages)
-
-
-def _decode(data: bytes) -> str:
-    import chardet
-
-    encoding = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
-    if encoding is None:
-        raise Unreadable("corrupt", "not text")
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        raise Unreadable("corrupt", "save it as UTF-8") from error
-    # A quotation has to match however its accents were saved, and Postgres cannot store a NUL.
-    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text.replace("\0", "")))
-
-
-def _read_markdown(data: bytes) -> Contents:
-    return Contents(_decode(data))
-
-
-def _read_text(data: bytes) -> Contents:
-    if WEB_PAGE.match(data):
-        _read_html(data)  # raises for a sign-in page; any other HTML was pasted on purpose
-    return Contents(_decode(data))
-
-
-def _read_html(data: bytes) -> Contents:
-    from agent.sources.formats.html import read_html
-
-    return Contents(read_html(_decode(data)))
-
-
-def _read_table(data: bytes) -> Contents:
-    from agent.sources.formats.table import read_table
-
-    return Contents(read_table(_decode(data)))
-
-
-def _read_docx(data: bytes) -> Contents:
-    from agent.sources.formats.docx import read_docx
-
-    return Contents(read_docx(data))
-
-
-def _read_pdf(data: bytes) -> Contents:
-    from agent.sources.formats.pdf import read_pdf
-
-    return read_pdf(data)
-
-
-READERS: dict[str, Callable[[bytes], Contents]] = {
-    "": _read_text,  # README, CHANGELOG
-    ".txt": _read_text,
-    ".md": _read_markdown,
-    ".markdown": _read_markdown,
-    ".html": _read_html,
-    ".htm": _read_html,
-    ".csv": _read_table,
-    ".tsv": _read_table,
-    ".docx": _read_docx,
-    ".pdf": _read_pdf,
-}
-MAY_HOLD_HTML = {"", ".txt", ".html", ".htm"}

@@ -100,6 +100,8 @@ def halt_card(halt: Halt, words: Words) -> Card:
 def unreadable_text(name: str, cause: str, detail: str, words: Words) -> Markdown:
     why = words(f"unreadable.{cause}")
     why = words("unreadable.detail", why=why, detail=detail) if detail else why
+    if cause == "ambiguous_number":  # nothing was left out
+        return words("unreadable.both_readings", why=why)
     key = "unreadable.named" if name else "unreadable.unnamed"
     return words(key, name=shortened(name, LONGEST_NAME), why=why)
 

@@ -10,8 +10,8 @@ from rich.console import Console
 
 from agent.document.languages import tag_of
 from agent.document.structure import title_of
+from agent.sources import isolation
 from agent.sources.documents import Unreadable
-from agent.sources.reading import read_file
 from bots.app import open_dispatcher
 from bots.cards.common import markdown_of
 from bots.cards.notices import unreadable_text
@@ -38,7 +38,7 @@ async def write_article(
         fail("Say what to write, such as: copydesk write '800 words on code review'")
     if output and not output.parent.is_dir():
         fail(f"There is no folder {output.parent} to write into.")
-    await asyncio.to_thread(_check_readable, sources)
+    await _check_readable(sources)
     warn_if_embedded(settings)
     start_logging(settings, to_file=True)
     place = new_thread("write")
@@ -68,11 +68,11 @@ async def write_article(
         fail(f"Cannot write {output} ({error.strerror}). The article is kept in: {resume}")
 
 
-def _check_readable(sources: Sequence[Path]) -> None:
+async def _check_readable(sources: Sequence[Path]) -> None:
     """Nobody is there to notice that an article was written without its source."""
     for path in sources:
         try:
-            read_file(path.name, files.read(path))
+            await isolation.read(path.name, await asyncio.to_thread(files.read, path))
         except Refused as refusal:
             fail(str(refusal))
         except Unreadable as error:

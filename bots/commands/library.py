@@ -35,7 +35,8 @@ def _label(source: Source) -> str:
 
 async def _add(text: str, event: Event, thread: Thread) -> None:
     words, records = thread.words, thread.channel.library
-    pages, problems = await fetch_links(text, thread.services.fetcher)
+    async with thread.reading.scope():
+        pages, problems = await fetch_links(text, thread.services.fetcher)
     await report(problems, event, thread, part="links")
     documents = [*(await read_attachments(event, thread)).documents, *pages]
     kept = await records.all()

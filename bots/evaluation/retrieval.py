@@ -11,7 +11,7 @@ def retrieve_all() -> list[Retrieved]:
     """Both languages share one index, as they would in a team's library."""
     languages = tomllib.loads((files(__package__) / "data/passages.toml").read_text("utf-8"))
     passages = [(language, one) for language, some in languages.items() for one in some]
-    index = Index([passage["text"] for _, passage in passages])
+    index = Index.of([passage["text"] for _, passage in passages])
     results = []
     for position, (language, passage) in enumerate(passages):
         for question in passage["questions"]:

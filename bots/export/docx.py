@@ -96,7 +96,7 @@ def _add_list(node: SyntaxTreeNode, place: _Place) -> None:
     style = ("List Number" if ordered else "List Bullet") + ("", " 2", " 3")[min(depth, 2)]
     for item in node.children:
         paragraph = place.story.add_paragraph(style=style)
-        number = paragraph._p.get_or_add_pPr().get_or_add_numPr()
+        number = paragraph._p.get_or_add_pPr().get_or_add_numPr()  # type: ignore[attr-defined]
         number.extend(
             [element("ilvl", val=min(depth, LEVELS - 1)), element("numId", val=numbering)]
         )

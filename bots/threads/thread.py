@@ -1,5 +1,6 @@
 """One chat thread, for the length of a turn."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import cast
@@ -31,6 +32,7 @@ class Thread:
     next_step: str = ""
     has_checkpoint: bool = False
     doing: Markdown = NOTHING  # the work in hand
+    reading: Cancellation = field(default_factory=lambda: Cancellation(math.inf))  # of files
 
     @property
     def platform(self) -> Platform:

@@ -126,7 +126,8 @@ async def _with_material(
             reply["text"], key = document.text, paste_key(event.key)
         else:
             reply["uploads"].append(key := f"{event.key}:{position}")
-        await thread.records.uploads.put(key, Upload(name=document.title, text=document.text))
+        upload = Upload(name=document.title, text=document.text, comments=list(document.comments))
+        await thread.records.uploads.put(key, upload)
     if not is_ours and thread.state["stage"] == "idle" and event.place.audience != "direct":
         await _read_discussion(event, thread)
     await note_repetition(thread.records, reply["text"])

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
@@ -33,6 +34,25 @@ async def watching_inbox(
         for task in tasks:
             task.cancel()
         await asyncio.wait(tasks)
+
+
+@asynccontextmanager
+async def watching_for_stop(thread: Thread, wakeup: asyncio.Event) -> AsyncIterator[None]:
+    """While a message's files are read. One that is read at once is kept, for `retry`."""
+
+    async def watch() -> None:
+        await asyncio.sleep(POLL_SECONDS)
+        await watcher.look()
+        await watcher.watch(wakeup)
+
+    thread.reading = Cancellation(math.inf)  # each file has caps of its own
+    watcher = _Watcher(thread, thread.reading)
+    task = asyncio.create_task(watch())
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
 
 
 class _Watcher:

@@ -5,6 +5,7 @@ import logging
 
 from langgraph.types import Command
 
+from agent.context import Halted
 from agent.graph import RETRIES, WORK
 from agent.state import Reply, blank, has_work_left, title
 from bots.cards.status import whose_turn
@@ -15,6 +16,7 @@ from bots.platform import Unavailable
 from bots.threads.services import Services
 from bots.threads.thread import Thread
 from bots.turns.admission import admit
+from bots.turns.interruptions import watching_for_stop
 from bots.turns.reminders import reminder_key
 from bots.turns.running import run
 from memory.inbox import Entry, ThreadRow
@@ -43,7 +45,7 @@ async def take_turn(
         elif not thread.interrupt or row.summary.get("turn", "") != thread.state["turn"]:
             await _finish_abandoned_turn(thread, payer, wakeup)
         # After a failure each goes alone, so that only the one at fault is set aside.
-        replies = await _next_replies(thread, row, only_one=first.failures > 0)
+        replies = await _next_replies(thread, row, wakeup, only_one=first.failures > 0)
         if not replies:
             return
         interrupt = thread.interrupt
@@ -80,7 +82,9 @@ async def _finish_abandoned_turn(thread: Thread, payer: str, wakeup: asyncio.Eve
     await _describe(thread)
 
 
-async def _next_replies(thread: Thread, row: ThreadRow, *, only_one: bool) -> list[Reply]:
+async def _next_replies(
+    thread: Thread, row: ThreadRow, wakeup: asyncio.Event, *, only_one: bool
+) -> list[Reply]:
     """Plain replies are taken together. A command has a turn to itself."""
     inbox = thread.services.storage.inbox
     replies: list[Reply] = []
@@ -91,13 +95,24 @@ async def _next_replies(thread: Thread, row: ThreadRow, *, only_one: bool) -> li
         if replies and _stands_alone(event):  # it was edited just now
             break
         thread.latest_text = thread.latest_text or event.text
-        if reply := await admit(event, thread, is_ours=row.is_ours):
+        if reply := await _admit_unless_stopped(event, thread, row, wakeup):
             replies.append(reply)
         else:
             await inbox.finish([entry.key])
         if not replies or only_one or _stands_alone(event):
             break
     return replies
+
+
+async def _admit_unless_stopped(
+    event: Event, thread: Thread, row: ThreadRow, wakeup: asyncio.Event
+) -> Reply | None:
+    try:
+        async with watching_for_stop(thread, wakeup):
+            return await admit(event, thread, is_ours=row.is_ours)
+    except Halted:
+        await thread.answer(event, thread.words("unreadable.stopped"))
+        return None
 
 
 def _stands_alone(event: Event) -> bool:

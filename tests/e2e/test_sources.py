@@ -7,7 +7,6 @@ import pytest
 from pypdf import PdfWriter
 
 from agent.llm.tokens import estimate_tokens
-from agent.sources import material
 from agent.sources.documents import MAX_BYTES
 from tests.agent.sources.files import SCAN, pdf_of, saved
 from tests.servers.model import Status
@@ -89,16 +88,13 @@ async def test_a_discussion_is_read_to_its_last_page(team):
     assert [one for one in said if one not in last(team, "outline")] == []
 
 
-async def test_the_library_serves_its_own_channel_and_is_indexed_once(team):
+async def test_the_library_serves_its_own_channel(team):
     desk = await team.ask("Ann", "library add", files={"report.md": b"Old edition."})
     renewed = await team.reply(desk, "Ann", "library add", files=REPORT, mention=True)
     assert renewed.text == "Replaced with this edition: report.md."
     assert "- report.md" in (await team.reply(desk, "Bob", "library", mention=True)).text
-    thread = await team.drafted("Bob", SHORT)
+    await team.ask("Bob", SHORT)
     assert FACT in last(team, "outline")
-    built = material._kept_index.cache_info().misses
-    await team.reply(thread, "Bob", "shorten section 1")
-    assert material._kept_index.cache_info().misses == built
 
     assert "is empty" in team.said(await team.ask("Ann", "library", channel="other")).text
     await team.ask("Ann", SHORT, channel="other")

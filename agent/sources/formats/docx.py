@@ -1,73 +1,183 @@
 """A Word document as the Markdown that its author would have typed."""
 
-from io import BytesIO
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+from collections import defaultdict
 
-import mammoth
-from bs4 import BeautifulSoup
+from agent.sources.documents import Contents, Gap
+from agent.sources.formats import notation
+from agent.sources.formats.docx_styles import Styles, is_on
+from agent.sources.formats.office import (
+    NEW_PARAGRAPH,
+    Element,
+    Package,
+    add,
+    attribute,
+    local,
+    marked,
+    remove,
+    words_in,
+)
+from agent.sources.formats.rendering import plain, render
+from agent.sources.formats.text import File
+from memory.comments import Comment
 
-from agent.sources.documents import MAX_UNPACKED_BYTES, Unreadable
-from agent.sources.formats.html import parse, to_markdown
-
-# Word wraps a password-protected document in its older container, which names this stream.
-ENCRYPTED_PACKAGE = "EncryptedPackage".encode("utf-16-le")
-OLD_CONTAINER = b"\xd0\xcf\x11\xe0"
-
-STYLE_MAP = """
-p[style-name='Title'] => h1.title:fresh
-p[style-name='Quote'] => blockquote > p:fresh
-p[style-name='Intense Quote'] => blockquote > p:fresh
-p[style-name='Block Text'] => blockquote > p:fresh
-p[style-name='List Bullet 2'] => ul|ol > li > ul > li:fresh
-p[style-name='List Bullet 3'] => ul|ol > li > ul|ol > li > ul > li:fresh
-p[style-name='List Number 2'] => ul|ol > li > ol > li:fresh
-p[style-name='List Number 3'] => ul|ol > li > ul|ol > li > ol > li:fresh
-p[style-name='List Continue'] => ul|ol > li > p:fresh
-p[style-name^='Code'] => pre:separator('\\n')
-p[style-name='Source Code'] => pre:separator('\\n')
-p[style-name='HTML Preformatted'] => pre:separator('\\n')
-p[style-name='Preformatted Text'] => pre:separator('\\n')
-r[style-name='Source Text'] => code
-r[style-name^='Code'] => code
-r[style-name='Inline Code'] => code
-r[style-name='HTML Code'] => code
-r[style-name='Verbatim Char'] => code
-r[style-name='Emphasis'] => em
-"""
+SCRIPTS = {"superscript": "super", "subscript": "sub"}
+XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
-def read_docx(data: bytes) -> str:
-    if data.startswith(OLD_CONTAINER):
-        raise Unreadable("encrypted" if ENCRYPTED_PACKAGE in data else "unsupported")
-    try:
-        _check_archive(data)
-        html = mammoth.convert_to_html(
-            BytesIO(data),
-            style_map=STYLE_MAP,
-            include_embedded_style_map=False,
-            convert_image=lambda image: [],
-        ).value
-    except Unreadable:
-        raise
-    except Exception as error:  # a damaged file can raise nearly anything
-        raise Unreadable("corrupt") from error
-    document = parse(html)
-    _put_headings_under_title(document)
-    return to_markdown(document)
+def read_docx(file: File) -> Contents:
+    package = Package(file.data)
+    comments, has_headers = _mend(package)
+    contents = render(package.convert("docx"))
+    gaps = (*contents.gaps, *[Gap("page_headers")] * has_headers)
+    return Contents(contents.text, gaps, comments)
 
 
-def _check_archive(data: bytes) -> None:
-    with ZipFile(BytesIO(data)) as archive:
-        parts = archive.infolist()
-    if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
-        raise Unreadable("unpacks_too_big")
-    # Word uses no other method, and zipfile would unpack the others without a bound.
-    if any(part.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for part in parts):
-        raise Unreadable("corrupt")
+def _mend(package: Package) -> tuple[tuple[Comment, ...], bool]:
+    main = package.main_part()
+    styles = Styles(next(package.related_xml(main, "styles"), None))
+    stories = [package.xml(main), *package.related_xml(main, "footnotes", "endnotes")]
+    for story in stories:
+        _accept_changes(story)
+        _fill_forms(story)
+        _mend_runs(story, styles)
+        _unwrap_rows_and_cells(story)
+    comments = _comments(package, main, stories)
+    _join_list_paragraphs(stories[0], styles)
+    styles.adapt(stories[0], next(package.related_xml(main, "numbering"), None))
+    margins = package.related_xml(main, "header", "footer")
+    return comments, any(len(words_in(margin, "{*}t").split()) > 4 for margin in margins)
 
 
-def _put_headings_under_title(document: BeautifulSoup) -> None:
-    """In Word, Heading 1 is a section under the Title. In Markdown, that is level two."""
-    if document.select_one("h1.title") and document.select_one("h1:not(.title)"):
-        for heading in document.select("h1:not(.title), h2, h3, h4, h5"):
-            heading.name = f"h{int(heading.name[1]) + 1}"
+def _accept_changes(story: Element) -> None:
+    for change in list(story.iter("{*}del", "{*}moveFrom", "{*}cellDel")):
+        properties = change.getparent()
+        owner = None if properties is None else properties.getparent()
+        if owner is not None and local(properties) in ("trPr", "tcPr"):
+            remove(owner)
+        elif owner is not None and local(owner) == "pPr":
+            _join_to_next(owner.getparent())  # the paragraph's end was deleted
+        else:
+            remove(change)
+
+
+def _join_to_next(paragraph: Element | None) -> None:
+    following = None if paragraph is None else next(paragraph.itersiblings("{*}p", "{*}tbl"), None)
+    if paragraph is not None and following is not None and local(following) == "p":
+        start = int(following.find("{*}pPr") is not None)
+        following[start:start] = [child for child in paragraph if local(child) != "pPr"]
+        remove(paragraph)
+
+
+def _fill_forms(story: Element) -> None:
+    for prompt in list(story.iter("{*}showingPlcHdr")):  # "Click here to enter text"
+        control = next(prompt.iterancestors("{*}sdt"))
+        for text in control.iter("{*}t") if is_on(prompt) else ():
+            text.text = ""
+    for field in list(story.iter("{*}ffData")):
+        if (box := field.find("{*}checkBox")) is not None:
+            state = box.find("{*}checked")
+            value = notation.checkbox(is_on(box.find("{*}default") if state is None else state))
+        elif (menu := field.find("{*}ddList")) is not None:
+            chosen = attribute(menu.find("{*}result")) or attribute(menu.find("{*}default")) or 0
+            value = "".join(map(attribute, menu.findall("{*}listEntry")[int(chosen) :][:1]))
+        else:
+            continue
+        _replace_field(next(field.iterancestors("{*}r")), value)
+
+
+def _replace_field(first_run: Element, value: str) -> None:
+    for run in [first_run, *first_run.itersiblings("{*}r")]:
+        ends = any(attribute(one, "fldCharType") == "end" for one in run.iter("{*}fldChar"))
+        run[:] = run.findall("{*}rPr")
+        if ends:
+            break
+    add(first_run, "t", value).set(XML_SPACE, "preserve")
+
+
+def _mend_runs(story: Element, styles: Styles) -> None:
+    """Take out what is hidden, and mark what is raised, lowered or code."""
+    is_plain_paper = next(story.iter("{*}background", "{*}anchor", "{*}pict"), None) is None
+    for character in list(story.iter("{*}noBreakHyphen")):
+        character.tag, character.text = str(character.tag).replace("noBreakHyphen", "t"), "-"
+    for reading in list(story.iter("{*}ruby")):  # a pronunciation over its characters
+        reading[:], reading.text = [], "".join(reading.findall("{*}rubyBase")[0].itertext("{*}t"))
+        reading.tag = str(reading.tag).removesuffix("ruby") + "t"
+    for paragraph in list(story.iter("{*}p")):
+        inherited = styles.of_paragraph(paragraph)
+        for run in list(paragraph.iter("{*}r")):
+            look = styles.of_run(run, inherited)
+            if not look:
+                continue
+            is_white = is_plain_paper and look.get("color", "").upper() == "FFFFFF"
+            if look.get("vanish") == "on" or (is_white and _is_on_paper(paragraph, look)):
+                # A field's own marks stay, or the text after them would be taken for its code.
+                run[:] = run.findall("{*}fldChar")
+            elif kind := SCRIPTS.get(look.get("vertAlign", "")) or look.get("code"):
+                for text in run.findall("{*}t"):
+                    text.text = marked(text.text, kind)
+
+
+def _is_on_paper(paragraph: Element, look: dict[str, str]) -> bool:
+    is_shaded = "shd" in look or "highlight" in look or paragraph.find("*/{*}shd") is not None
+    return local(paragraph.getparent()) == "body" and not is_shaded
+
+
+def _unwrap_rows_and_cells(story: Element) -> None:
+    """A form may put a control around a row or a cell."""
+    for control in list(story.iter("{*}sdt")):
+        if local(control.getparent()) in ("tbl", "tr"):
+            for child in control.findall("{*}sdtContent/*"):
+                control.addprevious(child)
+            remove(control)
+
+
+def _join_list_paragraphs(body: Element, styles: Styles) -> None:
+    """A later paragraph of a list item is tied to it by its style alone."""
+    for style in list(body.iter("{*}pStyle")) if styles.has("list continue") else ():
+        paragraph = next(style.iterancestors("{*}p"))
+        item = paragraph.getprevious()
+        is_continued = styles.name(attribute(style)).startswith("list continue")
+        if is_continued and item is not None and local(item) == "p" and styles.is_item(item):
+            add(add(item, "r"), "t", NEW_PARAGRAPH)
+            item.extend(child for child in paragraph if local(child) != "pPr")
+            remove(paragraph)
+
+
+def _comments(package: Package, main: str, stories: list[Element]) -> tuple[Comment, ...]:
+    """Those that are still open, in the order of the text."""
+    found = {
+        attribute(comment, "id"): comment
+        for part in package.related_xml(main, "comments")
+        for comment in part.iter("{*}comment")
+    }
+    states = [one for part in package.related_xml(main, "commentsExtended") for one in part]
+    resolved = {attribute(one, "paraId") for one in states if attribute(one, "done") == "1"}
+    resolved |= {attribute(s, "paraId") for s in states if attribute(s, "paraIdParent") in resolved}
+    comments = []
+    for name, anchor in _anchors(stories).items() if found else ():
+        comment = found.get(name)
+        if comment is None or resolved & {attribute(p, "paraId") for p in comment.iter("{*}p")}:
+            continue
+        if text := words_in(comment, "{*}t"):
+            comments.append(Comment(author=attribute(comment, "author"), text=text, anchor=anchor))
+    return tuple(comments)
+
+
+def _anchors(stories: list[Element]) -> dict[str, str]:
+    """The text in each comment's range or, for a comment at one point, its paragraph."""
+    ranges: dict[str, list[str]] = defaultdict(list)
+    anchors, unclosed = {}, set[str]()
+    tags = ("commentRangeStart", "commentRangeEnd", "commentReference", "p", "t", "br", "tab")
+    for element in (one for story in stories for one in story.iter(*(f"{{*}}{t}" for t in tags))):
+        match local(element):
+            case "commentRangeStart":
+                unclosed.add(attribute(element, "id"))
+            case "commentRangeEnd":
+                unclosed.discard(attribute(element, "id"))
+            case "commentReference":
+                name, paragraph = attribute(element, "id"), next(element.iterancestors("{*}p"))
+                anchors[name] = "".join(ranges[name]).strip() or words_in(paragraph, "{*}t")
+            case tag:
+                for name in unclosed:
+                    ranges[name].append(element.text or "" if tag == "t" else " ")
+    return {name: plain(anchor) for name, anchor in anchors.items()}

@@ -1,59 +1,118 @@
-"""The text layer of a PDF."""
+"""The text layer of a PDF, with its filled-in fields and its comments. PDFium needs one thread."""
 
-import logging
+import ctypes
 import re
 import unicodedata
-from io import BytesIO
+from collections.abc import Callable, Iterator
+from typing import Any
 
-from pypdf import PageObject, PdfReader
-from pypdf.errors import FileNotDecryptedError, LimitReachedError
+import pypdfium2 as pdfium
+import pypdfium2.raw as api
 
-from agent.sources.documents import MAX_PAGES, MAX_UNPACKED_BYTES, Contents, Unreadable
+from agent.sources.documents import MAX_PAGES, Contents, Gap, Unreadable, first_few
+from agent.sources.formats import notation
+from agent.sources.formats.pdf_text import mend_hyphens, text_of
+from agent.sources.formats.text import File
+from memory.comments import Comment
 
-# Its warnings quote the file.
-logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+# Fonts map some glyphs to look-alikes that no search would match: ligatures, Kangxi radicals,
+# and the joined forms of Hebrew and Arabic letters.
+LOOK_ALIKES = re.compile("[\ufb00-\ufdcf\ufe70-\ufefc\u2f00-\u2fd5]")
+# What a font gives that does not say which characters its glyphs are.
+UNMAPPED = re.compile("[\0-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+LARGE_PICTURE = 0.05  # of the page; a smaller one is a logo
+BOXES = (api.FPDF_FORMFIELD_CHECKBOX, api.FPDF_FORMFIELD_RADIOBUTTON)
 
-# Fonts map some glyphs to look-alikes that no search would match: ligatures and Kangxi radicals.
-LOOK_ALIKES = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]")
-# Broken font maps give these, and neither JSON nor Postgres can store them.
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-DRAWS_A_PICTURE = re.compile(rb"\b(?:Do|BI)\b")
 
-
-def read_pdf(data: bytes) -> Contents:
-    try:
-        pages = PdfReader(BytesIO(data)).pages
-        if len(pages) > MAX_PAGES:
-            raise Unreadable("too_many_pages", str(len(pages)))
-        unpacked = 0
-        for page in pages:
-            unpacked += len(_operators(page))
-            if unpacked > MAX_UNPACKED_BYTES:
-                raise Unreadable("unpacks_too_big")
-        texts = [_text_of(page) for page in pages]
-        scanned = tuple(
-            number
-            for number, (page, text) in enumerate(zip(pages, texts, strict=True), 1)
-            if not text and DRAWS_A_PICTURE.search(_operators(page))
-        )
-    except Unreadable:
-        raise
-    except FileNotDecryptedError as error:
-        raise Unreadable("encrypted") from error
-    except LimitReachedError as error:
-        raise Unreadable("unpacks_too_big") from error
-    except Exception as error:  # a damaged file can raise nearly anything
-        raise Unreadable("corrupt") from error
+def read_pdf(file: File) -> Contents:
+    with _open(file.data) as document:
+        if len(document) > MAX_PAGES:
+            raise Unreadable("too_many_pages", str(len(document)))
+        document.init_forms()
+        texts, comments = [], list[Comment]()
+        pages: dict[Any, list[str]] = {"partly_scanned": [], "garbled": [], "pictures": []}
+        has_drawings = False
+        for number, page in enumerate(document, 1):
+            objects = list(page.get_objects())
+            letters = page.get_textpage()
+            text = text_of(page, letters, objects)
+            has_drawings |= bool(objects)
+            if len(UNMAPPED.findall(text)) > len("".join(text.split())) / 3:
+                text = ""
+                pages["garbled"].append(str(number))
+            elif _has_picture(page, objects, LARGE_PICTURE if text else 0):
+                pages["pictures" if text else "partly_scanned"].append(str(number))
+            texts += [UNMAPPED.sub("", text), *_annotations(document, page, letters, comments)]
+            page.close()
     if not any(texts):
-        raise Unreadable("scanned" if unpacked else "empty")
-    return Contents("\n\n".join(filter(None, texts)), scanned)
+        raise Unreadable("scanned" if has_drawings else "empty")
+    text = "\n\n".join(filter(None, texts))
+    text = LOOK_ALIKES.sub(lambda glyph: unicodedata.normalize("NFKC", glyph[0]), text)
+    gaps = tuple(Gap(cause, f"p. {first_few(some)}") for cause, some in pages.items() if some)
+    return Contents(mend_hyphens(text), gaps, tuple(comments))
 
 
-def _operators(page: PageObject) -> bytes:
-    contents = page.get_contents()
-    return b"" if contents is None else contents.get_data()
+def _open(data: bytes) -> pdfium.PdfDocument:
+    try:
+        return pdfium.PdfDocument(data)
+    except pdfium.PdfiumError as error:
+        is_locked = error.err_code in (api.FPDF_ERR_PASSWORD, api.FPDF_ERR_SECURITY)
+        raise Unreadable("encrypted" if is_locked else "corrupt") from error
 
 
-def _text_of(page: PageObject) -> str:
-    text = UNSTORABLE.sub("", page.extract_text())
-    return LOOK_ALIKES.sub(lambda glyph: unicodedata.normalize("NFKC", glyph[0]), text).strip()
+def _has_picture(page: pdfium.PdfPage, objects: list[pdfium.PdfObject], share: float) -> bool:
+    least = share * page.get_width() * page.get_height()
+    boxes = (one.get_bounds() for one in objects if one.type == api.FPDF_PAGEOBJ_IMAGE)
+    return any((right - left) * (top - bottom) > least for left, bottom, right, top in boxes)
+
+
+def _annotations(
+    document: pdfium.PdfDocument,
+    page: pdfium.PdfPage,
+    letters: pdfium.PdfTextPage,
+    comments: list[Comment],
+) -> Iterator[str]:
+    """Yield what is typed on the page or into its fields. Add remarks to `comments`."""
+    for position in range(api.FPDFPage_GetAnnotCount(page)):
+        note = api.FPDFPage_GetAnnot(page, position)
+        kind = api.FPDFAnnot_GetSubtype(note)
+        text = _string(api.FPDFAnnot_GetStringValue, note, b"Contents")
+        if api.FPDFAnnot_GetFlags(note) & api.FPDF_ANNOT_FLAG_HIDDEN:
+            pass
+        elif kind == api.FPDF_ANNOT_WIDGET and document.formenv:
+            yield _field(document.formenv, note)
+        elif kind == api.FPDF_ANNOT_FREETEXT:
+            yield text
+        elif text and kind not in (api.FPDF_ANNOT_LINK, api.FPDF_ANNOT_POPUP):
+            box = api.FS_RECTF()
+            api.FPDFAnnot_GetRect(note, box)
+            anchor = letters.get_text_bounded(box.left, box.bottom, box.right, box.top)
+            author = _string(api.FPDFAnnot_GetStringValue, note, b"T")
+            comments.append(Comment(author=author, text=text, anchor=" ".join(anchor.split())))
+        api.FPDFPage_CloseAnnot(note)
+
+
+def _field(form: object, widget: object) -> str:
+    kind = api.FPDFAnnot_GetFormFieldType(form, widget)
+    name = _string(api.FPDFAnnot_GetFormFieldAlternateName, form, widget)
+    name = name or _string(api.FPDFAnnot_GetFormFieldName, form, widget)
+    value = _string(api.FPDFAnnot_GetFormFieldValue, form, widget)
+    if kind in BOXES:
+        is_checked = bool(api.FPDFAnnot_IsChecked(form, widget))
+        if kind == api.FPDF_FORMFIELD_CHECKBOX:
+            return f"{notation.checkbox(is_checked)} {name}"
+        value *= is_checked
+    chosen = [  # a menu's value may be a code for what it shows
+        _string(api.FPDFAnnot_GetOptionLabel, form, widget, option)
+        for option in range(api.FPDFAnnot_GetOptionCount(form, widget))
+        if api.FPDFAnnot_IsOptionSelected(form, widget, option)
+    ]
+    value = ", ".join(chosen) or value
+    return f"{name}: {value}" if value else ""
+
+
+def _string(getter: Callable[..., int], *arguments: object) -> str:
+    size = getter(*arguments, None, 0)
+    buffer = (ctypes.c_ushort * (size // 2))()
+    getter(*arguments, buffer, size)
+    return " ".join(bytes(buffer).decode("utf-16-le", "ignore").replace("\0", "").split())

@@ -1,25 +1,20 @@
 """The main text of a page on the web, without its menus, banners and comments."""
 
-import logging
-
 import trafilatura
-from bs4 import UnicodeDammit
 
-from agent.sources.documents import Document, Unreadable
-from agent.sources.formats.html import SIGN_IN_PAGE_BYTES, asks_to_sign_in, parse
-
-# Its warnings quote the page.
-logging.getLogger("trafilatura").setLevel(logging.CRITICAL)
+from agent.sources.documents import Contents, Unreadable
+from agent.sources.formats.html import SIGN_IN_PAGE_BYTES, asks_to_sign_in, page_of
+from agent.sources.formats.simplifying import simplify
+from agent.sources.formats.text import File
 
 
-def read_webpage(data: bytes, charset: str | None, url: str) -> Document:
-    declared = [charset] if charset else []
-    html = UnicodeDammit(data, user_encodings=declared, is_html=True).unicode_markup or ""
-    text = trafilatura.extract(html, output_format="markdown", include_comments=False) or ""
-    page = parse(html)
-    if len(text.encode()) < SIGN_IN_PAGE_BYTES and asks_to_sign_in(page):
+def read_webpage(file: File) -> Contents:
+    page = page_of(file)
+    signs_in = asks_to_sign_in(page)
+    simplify(page)
+    titles = (one.text_content() for one in page.xpath("head/title | //h1"))
+    title = " ".join(next(titles, "").split())
+    text = trafilatura.extract(page, output_format="markdown", include_comments=False) or ""
+    if signs_in and len(text.encode()) < SIGN_IN_PAGE_BYTES:
         raise Unreadable("sign_in_page")
-    if not text.strip():
-        raise Unreadable("empty")
-    title = page.select_one("head > title") or page.find("h1")
-    return Document(" ".join(title.get_text().split() if title else []) or url, text, url)
+    return Contents(text, title=title)

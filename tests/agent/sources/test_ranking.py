@@ -4,7 +4,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from agent.sources.ranking import PASSAGE_BYTES, Index, split_passages
+from agent.sources import ranking
+from agent.sources.ranking import PASSAGE_BYTES, Index, Indexer, split_passages
 
 TEXTS = [
     "What we had for lunch at the café.",
@@ -17,7 +18,7 @@ TEXTS = [
 
 @pytest.fixture(scope="module")
 def index():
-    return Index(TEXTS)
+    return Index.of(TEXTS)
 
 
 @pytest.mark.parametrize(
@@ -64,15 +65,39 @@ def test_only_real_matches_best_first(index, query, positions):
 
 
 def test_the_limit_and_ties():
-    index = Index(["same"] * 50)
+    index = Index.of([f"same {number}" for number in range(50)])
     assert index.search("same", 3) == [0, 1, 2]
     assert index.search("same", 0) == []
     assert len(index.search("same", 10**12)) == 50
 
 
+def test_a_text_that_comes_twice_is_found_once():
+    assert Index.of(["other", "same", "same"]).search("same", 5) == [1]
+
+
+def test_a_change_indexes_only_the_new_texts_and_drops_the_old(monkeypatch):
+    indexer = Indexer()
+    before = indexer.index(["red fox", "blue whale", "green frog"])
+    indexed = []
+    monkeypatch.setattr(ranking, "_spaced", lambda text, singles: indexed.append(text) or text)
+    after = indexer.index(["green frog", "grey fox", "blue whale"])
+    indexer.index(["green frog", "grey fox", "blue whale"])
+    assert indexed == ["grey fox"]
+    found = [after.search(word, 5) for word in ("frog", "fox", "whale", "red")]
+    assert found == [[0], [1], [2], []]
+    assert before.search("red", 5) == [0]  # a search that is under way is not disturbed
+
+
+def test_editions_do_not_pile_up():
+    indexer = Indexer()
+    for edition in range(4):
+        index = indexer.index(["handbook", f"edition {edition}"])
+    assert (index.searcher.num_docs, index.searcher.num_segments) == (2, 2)
+
+
 def test_an_index_of_nothing():
-    assert Index([]).search("deploy", 5) == []
-    assert Index(["", "…"]).search("deploy", 5) == []
+    assert Index.of([]).search("deploy", 5) == []
+    assert Index.of(["", "…"]).search("deploy", 5) == []
 
 
 @settings(derandomize=True, deadline=None)

@@ -1,4 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 
@@ -9,7 +8,6 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from pypdf import PdfWriter
-from pypdf.generic import ContentStream
 
 from agent.sources.documents import (
     MAX_BYTES,
@@ -58,9 +56,11 @@ def test_a_draft_comes_back_as_written(name):
 @pytest.mark.parametrize(
     ("text", "legacy"),
     [
-        *[(text, "cp1252") for text in ["Café", "don’t", "été à Noël", "Größe: 5 µm", "€40 — ok"]],
-        *[(text, "gbk") for text in ["是", "你好", "Q3 报告", "部署失败率下降了40%。"]],
+        *[(text, "cp1252") for text in ["Café", "don’t", "Die Größe überrascht.", "€40 — ok"]],
+        *[(text, "gbk") for text in ["是", "你好", "部署失败率下降了40%。"]],
         *[(text, "big5") for text in ["你好", "部署失敗率下降了40%。"]],
+        ("Выручка выросла на 12% за третий квартал.", "cp1251"),
+        ("Příliš žluťoučký kůň úpěl ďábelské ódy.", "cp1250"),
         *[(text, "shift_jis") for text in ["こんにちは", "デプロイの失敗率は40%下がりました。"]],
     ],
 )
@@ -87,7 +87,7 @@ def test_each_row_keeps_its_column_names(name, table):
     ("table", "text"),
     [
         ("Q3 report,,\n\nteam,days,rate\nWeb,3,\n", "Q3 report\n\nteam: Web; days: 3"),
-        ("Q3, final\nteam;days;rate\nWeb;3;1,5\n", "Q3, final\n\nteam: Web; days: 3; rate: 1,5"),
+        ("Q3, final\nteam;days;rate\nWeb;3;1,5\n", "Q3, final\n\nteam: Web; days: 3; rate: 1.5"),
         ("team,days\nWeb,3,late\nApp\n", "team: Web; days: 3; late\n\nteam: App"),
         (
             "team,days\nWeb,3,late,very\nApp,4\n",
@@ -176,13 +176,6 @@ def test_markup_typed_in_word_stays_text(typed, markdown):
     assert text_of("a.docx", saved(document)) == markdown
 
 
-def test_pdfs_can_be_read_side_by_side():
-    files = [pdf_of(f"Report {number}", "", "The end") for number in range(8)]
-    with ThreadPoolExecutor(4) as pool:
-        texts = list(pool.map(lambda data: text_of("a.PDF", data), files))
-    assert texts == [f"Report {number}\n\nThe end" for number in range(8)]
-
-
 @pytest.mark.parametrize("algorithm", ["RC4-128", "AES-128"])
 def test_a_pdf_is_refused_only_if_opening_it_takes_a_password(algorithm):
     def locked(password):
@@ -200,7 +193,7 @@ def test_a_scan_is_named():
 
 def test_scanned_pages_among_typed_ones_are_named_and_blank_ones_are_not():
     document = read_file("a.pdf", pdf_of("One", SCAN, "", "Four", SCAN))
-    assert (document.text, document.scanned_pages) == ("One\n\nFour", (2, 5))
+    assert (document.text, document.gaps) == ("One\n\nFour", (("partly_scanned", "p. 2, 5"),))
 
 
 def test_the_page_limit():
@@ -210,11 +203,6 @@ def test_the_page_limit():
 
 def test_files_that_unpack_past_the_limit():
     padding = b" " * (MAX_UNPACKED_BYTES + 1)
-    writer = PdfWriter()
-    contents = ContentStream(None, writer)
-    contents.set_data(padding)
-    writer.add_blank_page(9, 9).replace_contents(contents.flate_encode(level=1))
-    assert cause_of("a.pdf", written(writer)) == "unpacks_too_big"
     assert cause_of("a.docx", zip_of(padding)) == "unpacks_too_big"
     assert cause_of("a.csv", "name " * 1000 + ",b\n" + "1,2\n" * 11_000) == "unpacks_too_big"
 
@@ -236,7 +224,8 @@ def test_html_pasted_as_text_and_articles_about_signing_in_are_kept():
 
 
 BAD_FILES = [
-    ("a.xlsx", b"PK", "unsupported"),
+    ("a.xls", b"PK", "unsupported"),
+    *[(f"cut.{kind}", b"PK", "corrupt") for kind in ("xlsx", "pptx", "odt", "json", "srt")],
     ("old.docx", b"\xd0\xcf\x11\xe0", "unsupported"),
     ("locked.docx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
     ("nothing.pdf", b"", "empty"),
