@@ -18,7 +18,7 @@ from bots.threads.drafts_ahead import DraftsAhead
 from bots.threads.limits import Limits, Price, Prices
 from bots.threads.services import Services
 from bots.turns.dispatcher import Dispatcher
-from bots.turns.scheduling import InProcess, Scheduler, Work
+from bots.turns.scheduling import LocalScheduler, Scheduler, Work
 from memory.sqlite import open_sqlite
 from memory.storage import Storage
 
@@ -138,9 +138,9 @@ async def _scheduler(
     settings: Settings, services: Services, only_thread: str | None
 ) -> AsyncIterator[Callable[[Work], Scheduler]]:
     if not settings.database_url:
-        yield InProcess
+        yield LocalScheduler
         return
-    from bots.turns.distributed import Shared
+    from bots.turns.distributed import DistributedScheduler
     from memory.postgres.connections import sole_conversation
     from memory.postgres.jobs import open_jobs
 
@@ -148,7 +148,11 @@ async def _scheduler(
     claim = sole_conversation(url, only_thread) if only_thread else nullcontext()
     async with claim, open_jobs(url) as jobs:
         yield partial(
-            Shared, jobs=jobs, services=services, at_once=at_once, only_thread=only_thread
+            DistributedScheduler,
+            jobs=jobs,
+            services=services,
+            at_once=at_once,
+            only_thread=only_thread,
         )
 
 

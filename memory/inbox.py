@@ -149,7 +149,7 @@ class Inbox:
         rows = await self._run("SELECT * FROM threads ORDER BY active_at DESC")
         return [_thread(row) for row in rows]
 
-    async def liveliest_threads(self, most: int) -> list[ThreadRow]:
+    async def recent_threads(self, most: int) -> list[ThreadRow]:
         rows = await self._run("SELECT * FROM threads ORDER BY active_at DESC LIMIT ?", most)
         return [_thread(row) for row in rows]
 

@@ -30,7 +30,7 @@ class OutboxEntry(TypedDict):
     has_files: bool
 
 
-class Sending(TypedDict):
+class LedgerEntry(TypedDict):
     """The ledger's entry for one outgoing message."""
 
     begun_at: float
@@ -76,7 +76,7 @@ class ThreadRecords:
         return Records(self.store, "thread", self.thread, "outbox")
 
     @property
-    def ledger(self) -> Records[Sending]:
+    def ledger(self) -> Records[LedgerEntry]:
         return Records(self.store, "thread", self.thread, "ledger")
 
     @property

@@ -162,13 +162,13 @@ def evaluate(
     ] = False,
 ) -> None:
     """Measure quality against one plain prompt to the same model, and write a report."""
-    from bots.evaluation import command
+    from bots.cli import evaluating
 
     if report_only:
-        command.report(output)
+        evaluating.report(output)
         return
     parts = part or ([EvalPart.ARTICLES] if side else list(EvalPart))
-    work = command.evaluate(
+    work = evaluating.evaluate(
         settings_or_exit(),
         requests,
         output,

@@ -8,20 +8,21 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 from bots.delivery.card import Card
-from bots.delivery.duplicates import DuplicateChecks
+from bots.delivery.duplicates import check_later
 from bots.delivery.pacing import Pacer
 from bots.events import Place
 from bots.messages import Words
 from bots.platform import Button, File, Message, Platform, Receipt, Refused
+from bots.tasks import BackgroundTasks
 from memory.leases import Superseded, under_lease
 from memory.records import Records
-from memory.threads import OutboxEntry, Sending
+from memory.threads import LedgerEntry, OutboxEntry
 
 log = logging.getLogger(__name__)
 
 MOST_MESSAGES = 10  # of an article; the rest is in its file
 SUCCESSOR_SECONDS = 60  # for the worker that took a thread over to get as far as a message
-_SETTLED = OutboxEntry(parts=[], buttons=[], ping="", only_for="", shows="", has_files=False)
+_POSTED = OutboxEntry(parts=[], buttons=[], ping="", only_for="", shows="", has_files=False)
 
 
 @dataclass(frozen=True)
@@ -29,18 +30,18 @@ class Delivery:
     platform: Platform
     place: Place
     outbox: Records[OutboxEntry]
-    ledger: Records[Sending]
+    ledger: Records[LedgerEntry]
     pacer: Pacer
-    duplicates: DuplicateChecks
+    background: BackgroundTasks
     buttons_for: Callable[[str], tuple[Button, ...]]
 
     async def promise(self, key: str, card: Card) -> OutboxEntry:
         """Fix a card's messages. A replay may word it differently, and the first wording holds."""
-        if owed := await self.outbox.get(key):
-            return owed
+        if planned := await self.outbox.get(key):
+            return planned
         if not card.text and not card.files:
-            return _SETTLED
-        owed = OutboxEntry(
+            return _POSTED
+        planned = OutboxEntry(
             parts=await asyncio.to_thread(self._split, card),
             buttons=[asdict(button) for button in self.buttons_for(card.buttons_for)],
             ping=card.ping,
@@ -48,25 +49,25 @@ class Delivery:
             shows=card.shows,
             has_files=bool(card.files),
         )
-        await self.outbox.put(key, owed)
-        return owed
+        await self.outbox.put(key, planned)
+        return planned
 
     async def post(self, key: str, card: Card, words: Words) -> None:
         """Post what is not yet posted of a card."""
-        owed = await self.promise(key, card)
-        if owed == _SETTLED:
+        planned = await self.promise(key, card)
+        if planned == _POSTED:
             return
         with self.pacer.real_message(self.place.workspace):
-            for number, part in enumerate(owed["parts"], 1):
-                message, shows = Message(part, only_for=owed["only_for"]), ""
-                if number == len(owed["parts"]):
-                    buttons = tuple(Button(**button) for button in owed["buttons"])
-                    message = replace(message, buttons=buttons, ping=owed["ping"])
-                    shows = owed["shows"]
+            for number, part in enumerate(planned["parts"], 1):
+                message, shows = Message(part, only_for=planned["only_for"]), ""
+                if number == len(planned["parts"]):
+                    buttons = tuple(Button(**button) for button in planned["buttons"])
+                    message = replace(message, buttons=buttons, ping=planned["ping"])
+                    shows = planned["shows"]
                 await self.send(f"{key}:{number}", message, shows=shows)
-            for number, file in enumerate(card.files if owed["has_files"] else (), 1):
+            for number, file in enumerate(card.files if planned["has_files"] else (), 1):
                 await self._attach(f"{key}:file{number}", file, words)
-        await self.outbox.put(key, _SETTLED)
+        await self.outbox.put(key, _POSTED)
 
     async def send(self, key: str, message: Message, *, shows: str = "") -> Receipt:
         """Post one message, unless the ledger or the thread shows that it is there."""
@@ -80,13 +81,15 @@ class Delivery:
             message = replace(message, text=entry["text"] or message.text)  # progress moves on
             receipt = await self.platform.find(self.place, key, message, entry["begun_at"])
             if not receipt:
-                self.duplicates.watch(partial(self._delete_spares, key, message, entry["begun_at"]))
+                check_later(
+                    partial(self._delete_copies, key, message, entry["begun_at"]), self.background
+                )
         receipt = receipt or await self.platform.send(self.place, key, message)
         sent = entry | {"message_id": receipt.message_id or key, "sent_at": receipt.sent_at}
         try:
             await self.ledger.put(key, sent)
         except Superseded:
-            await self._withdraw_double(key, receipt)
+            await self._delete_if_duplicate(key, receipt)
             raise
         return receipt
 
@@ -103,11 +106,11 @@ class Delivery:
             for key, one in (await self.ledger.all()).items()
             if one["buttons_for"] and one["message_id"] and not one["is_progress"]
         ]
-        spared = set()
+        kept = set()
         for key, entry in sorted(cards, key=lambda pair: -pair[1]["sent_at"]):
             gate = entry["buttons_for"].removesuffix("!")
-            if gate in live and gate not in spared:
-                spared.add(gate)
+            if gate in live and gate not in kept:
+                kept.add(gate)
                 continue
             try:
                 with self.pacer.real_message(self.place.workspace):
@@ -117,7 +120,7 @@ class Delivery:
                 log.info("An old card keeps its buttons: %s", refusal)
             await self.ledger.put(key, entry | {"buttons_for": "", "text": ""})
 
-    async def _delete_spares(self, key: str, message: Message, since: float) -> None:
+    async def _delete_copies(self, key: str, message: Message, since: float) -> None:
         """Delete the copies of a message that the ledger does not know."""
         copies = await self.platform.copies(self.place, key, message, since)
         entries = await self.ledger.all()
@@ -125,10 +128,10 @@ class Delivery:
         rivals = [k for k, one in entries.items() if message.file and one["begun_at"] >= since]
         if any(entries[k]["message_id"] in ("", k) for k in (key, *rivals) if k in entries):
             return
-        for spare in set(copies) - {one["message_id"] for one in entries.values()}:
-            await self.platform.delete(self.place, spare)
+        for copy in set(copies) - {one["message_id"] for one in entries.values()}:
+            await self.platform.delete(self.place, copy)
 
-    async def _withdraw_double(self, key: str, receipt: Receipt) -> None:
+    async def _delete_if_duplicate(self, key: str, receipt: Receipt) -> None:
         """Delete a post that was in flight at a takeover, unless the successor has adopted it."""
         for _ in range(SUCCESSOR_SECONDS):
             with under_lease(None):
@@ -150,13 +153,13 @@ class Delivery:
             await self.send(key, Message(file=file))
         except Refused as refusal:
             log.warning("An upload was refused: %s", refusal)
-            excuse = words("general.upload_refused", name=file.name, why=str(refusal))
-            await self.post(f"{key}:refused", Card(excuse), words)
+            notice = words("general.upload_refused", name=file.name, why=str(refusal))
+            await self.post(f"{key}:refused", Card(notice), words)
 
 
-def _new_entry(message: Message, shows: str) -> Sending:
+def _new_entry(message: Message, shows: str) -> LedgerEntry:
     is_edited_later = message.buttons or message.is_progress
-    return Sending(
+    return LedgerEntry(
         begun_at=time.time(),
         message_id="",
         sent_at=0,

@@ -18,7 +18,7 @@ from agent.llm.types import ModelError, Prompt
 from agent.review.reviewer import assess
 from agent.sources.documents import Unreadable
 from agent.state import blank, empty_draft
-from bots.evaluation.overhearing import Overheard
+from bots.evaluation.recording import RecordingModels
 from bots.evaluation.requests import Request
 from bots.evaluation.results import Attempt
 from bots.terminal.events import terminal_event, terminal_place
@@ -34,14 +34,14 @@ LEAST_TOKENS, MOST_TOKENS, TOKENS_PER_WORD = 8000, 16_000, 3
 
 @dataclass(frozen=True)
 class Bench:
-    """A dispatcher whose model calls are overheard. It is given one thing to do at a time."""
+    """A dispatcher whose model calls are recorded. It is given one thing to do at a time."""
 
     dispatcher: Dispatcher
     forms: Forms
 
     @classmethod
     def at(cls, dispatcher: Dispatcher) -> Self:
-        models = Overheard(dispatcher.services.models, [])
+        models = RecordingModels(dispatcher.services.models, [])
         dispatcher.services = replace(dispatcher.services, models=models)
         return cls(dispatcher, models.forms)
 

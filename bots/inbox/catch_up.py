@@ -4,11 +4,11 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
 from bots.inbox.storing import read_channel, read_thread
 from bots.platform import Platform, Refused, Unavailable
+from bots.tasks import is_set_within
 from memory.inbox import Followed, Inbox
 from memory.outages import storage_outage
 
@@ -45,20 +45,18 @@ class CatchUp:
         self._platforms, self._inbox, self._wake = platforms, inbox, wake
         self._gap_at: dict[str, float] = {}  # by platform: when events were last known to be lost
         self._read_at: dict[str, float] = {}  # by thread or channel
-        self._alarm = asyncio.Event()
+        self._gap = asyncio.Event()
 
     def read_again(self, platform: str) -> None:
         """Have all of a platform's threads and channels read."""
         self._gap_at[platform] = time.monotonic()
-        self._alarm.set()
+        self._gap.set()
 
-    async def keep_watch(self) -> None:
+    async def run(self) -> None:
         pause = ROUND_SECONDS
         while True:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(pause):
-                    await self._alarm.wait()
-            self._alarm.clear()
+            await is_set_within(pause, self._gap)
+            self._gap.clear()
             try:
                 is_done = all([await self._read(watch) for watch in await self._due()])
             except Exception as error:
@@ -67,7 +65,7 @@ class CatchUp:
             pause = ROUND_SECONDS if is_done else RETRY_SECONDS
 
     async def _due(self) -> list[_Watch]:
-        """The liveliest of those that a gap may have touched, and the most overdue of the rest."""
+        """The latest of those that a gap may have touched, and the most overdue of the rest."""
         urgent: list[_Watch] = []
         overdue: list[tuple[float, _Watch]] = []
         watches = sorted(await self._watches(), key=lambda watch: watch.idle_seconds)
@@ -87,7 +85,7 @@ class CatchUp:
         now, busy = time.time(), await self._inbox.busy_threads()
         watches = [
             _Watch(row, read_thread, 0 if row.id in busy else now - row.active_at)
-            for row in await self._inbox.liveliest_threads(MOST_THREADS)
+            for row in await self._inbox.recent_threads(MOST_THREADS)
         ]
         watches += [
             _Watch(row, read_channel, now - row.active_at) for row in await self._inbox.channels()

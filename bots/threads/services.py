@@ -8,11 +8,11 @@ from agent.graph import Graph
 from agent.llm.client import Models
 from agent.sources.fetching import Fetcher
 from agent.sources.search import WebSearch
-from bots.delivery.duplicates import DuplicateChecks
 from bots.delivery.pacing import Pacer
 from bots.inbox.access import Access
 from bots.messages import Words
 from bots.platform import Button, Platform
+from bots.tasks import BackgroundTasks
 from bots.threads.drafts_ahead import DraftsAhead
 from bots.threads.limits import Limits, Prices
 from memory.storage import Storage
@@ -33,4 +33,4 @@ class Services:
     ahead: DraftsAhead
     buttons_for: Callable[[str, Words], tuple[Button, ...]]  # a gate; commands declare them
     pacer: Pacer = field(default_factory=Pacer)
-    duplicates: DuplicateChecks = field(default_factory=DuplicateChecks)
+    background: BackgroundTasks = field(default_factory=BackgroundTasks)

@@ -49,9 +49,9 @@ class Thread:
     @property
     def delivery(self) -> Delivery:
         outbox, ledger = self.records.outbox, self.records.ledger
-        pacer, duplicates = self.services.pacer, self.services.duplicates
+        pacer, background = self.services.pacer, self.services.background
         return Delivery(
-            self.platform, self.place, outbox, ledger, pacer, duplicates, self.buttons_for
+            self.platform, self.place, outbox, ledger, pacer, background, self.buttons_for
         )
 
     @property

@@ -31,7 +31,7 @@ async def admit(event: Event, thread: Thread, *, is_ours: bool) -> Reply | None:
     if not _is_listening(event, command, seen, thread, is_ours=is_ours):
         return None
     if event.kind != "referral" and not thread.services.access.serves(event.sender, event.place):
-        await _turn_away(event, thread)
+        await _refuse_access(event, thread)
         return None
     reply = _reply(event, seen)
     if event.is_aside:
@@ -65,7 +65,7 @@ def _is_listening(
     )
 
 
-async def _turn_away(event: Event, thread: Thread) -> None:
+async def _refuse_access(event: Event, thread: Thread) -> None:
     if event.to_bot and not event.sender.is_bot:
         with suppress(Refused):
             card = Card(thread.words("general.not_allowed"), only_for=event.sender.id)

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from contextvars import ContextVar
 
 from bots.events import Event, Place
@@ -11,7 +11,7 @@ from bots.inbox.storing import store
 from bots.threads.services import Services
 from bots.turns import maintenance
 from bots.turns.failures import FailureNotices
-from bots.turns.scheduling import InProcess, Scheduler, Work
+from bots.turns.scheduling import LocalScheduler, Scheduler, Work
 from bots.turns.worker import Worker
 from memory.outages import storage_outage
 
@@ -25,15 +25,14 @@ class Dispatcher:
         services: Services,
         *,
         only_thread: str | None = None,
-        scheduler: Callable[[Work], Scheduler] = InProcess,
+        scheduler: Callable[[Work], Scheduler] = LocalScheduler,
     ) -> None:
-        """With `only_thread`, work that is owed in other threads is left for later."""
+        """With `only_thread`, unfinished work in other threads is left for later."""
         self.services = services
         self._only_thread = only_thread
         self._scheduler = scheduler(self._work)
         self._catch_up = CatchUp(services.platforms, services.storage.inbox, self._wake)
         self._failures = FailureNotices(services)
-        self._chores: set[asyncio.Task[None]] = set()
 
     async def start(self) -> None:
         """Finish the turns that the last run left unfinished, and watch for missed messages."""
@@ -42,18 +41,18 @@ class Dispatcher:
                 # An event that kills the process shows as the same line at every start.
                 log.warning("%s has unfinished work", thread_id)
                 await self._wake(thread_id)
-        self._spawn(self._catch_up.keep_watch())
+        self.services.background.start(self._catch_up.run())
 
     def maintain(self, *, retention_days: int) -> None:
-        self._spawn(maintenance.maintain(self.services, self.receive, retention_days))
+        self.services.background.start(
+            maintenance.maintain(self.services, self.receive, retention_days)
+        )
 
     async def close(self) -> None:
         """Drop all work at once. It resumes, from its checkpoints, at the next start."""
-        for task in self._chores:
-            task.cancel()
-        await asyncio.gather(self._scheduler.close(), *self._chores, return_exceptions=True)
+        closing = (self._scheduler.close(), self.services.background.close())
+        await asyncio.gather(*closing, return_exceptions=True)
         await self.services.ahead.close()
-        await self.services.duplicates.close()
 
     async def receive(self, event: Event) -> None:
         try:
@@ -64,7 +63,7 @@ class Dispatcher:
                 log.error("An event in %s cannot be stored for now: %s", event.place.id, outage)
                 self._catch_up.read_again(event.place.platform)
                 if event.to_bot:
-                    self._spawn(self._failures.cannot_save(event))
+                    self.services.background.start(self._failures.cannot_save(event))
             raise
 
     def connected(self, platform: str) -> None:
@@ -85,8 +84,3 @@ class Dispatcher:
     async def _work(self, thread_id: str, wakeup: asyncio.Event) -> None:
         current_thread.set(thread_id)
         await Worker(thread_id, self.services, self.receive, self._failures, wakeup).empty_inbox()
-
-    def _spawn(self, chore: Coroutine[None, None, None]) -> None:
-        task = asyncio.create_task(chore)
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)

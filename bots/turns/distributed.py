@@ -3,11 +3,11 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from hashlib import sha256
 
+from bots.tasks import is_set_within
 from bots.threads.services import Services
 from bots.turns.scheduling import Work
 from memory.leases import Superseded
@@ -17,8 +17,8 @@ from memory.postgres.jobs import Jobs
 log = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 2.0
-GLANCE_SECONDS = 0.1
-GOODBYE_SECONDS = 2.0
+POLL_SECONDS = 0.1
+CLOSING_SECONDS = 2.0
 
 
 @dataclass(eq=False)
@@ -29,7 +29,7 @@ class _Run:
     is_working: bool = True  # and not just staying with a draft ahead
 
 
-class Shared:
+class DistributedScheduler:
     """Any copy may take any thread of the platforms that it serves."""
 
     def __init__(
@@ -42,10 +42,13 @@ class Shared:
         jobs.perform_with(self._perform)
         self._queues = {self._queue(platform) for platform in services.platforms}
         # A worker for each platform, so that turns waiting out one's outage hold up no other's.
-        self._duties = [
-            *(_keep_doing(partial(jobs.work, queue, at_once)) for queue in self._queues),
-            _keep_doing(partial(jobs.listen, self._ring)),
-            _keep_doing(self._sweep),
+        self._loops = [
+            *(
+                asyncio.create_task(_repeat(partial(jobs.work, queue, at_once)))
+                for queue in self._queues
+            ),
+            asyncio.create_task(_repeat(partial(jobs.listen, self._notify))),
+            asyncio.create_task(_repeat(self._sweep)),
         ]
 
     async def wake(self, thread_id: str) -> None:
@@ -58,16 +61,16 @@ class Shared:
 
     async def settled(self, thread_id: str) -> None:
         while not self._is_closed and await self._has_work(thread_id):  # noqa: ASYNC110
-            await asyncio.sleep(GLANCE_SECONDS)
+            await asyncio.sleep(POLL_SECONDS)
 
     async def close(self) -> None:
         """The other copies take over at their next sweep."""
         self._is_closed = True
-        tasks = {*(run.task for run in self._runs), *self._duties}
+        tasks = {*(run.task for run in self._runs), *self._loops}
         while tasks:  # a worker that signs off would wait for a database that is down
             for task in tasks:
                 task.cancel()
-            _, tasks = await asyncio.wait(tasks, timeout=GOODBYE_SECONDS)
+            _, tasks = await asyncio.wait(tasks, timeout=CLOSING_SECONDS)
 
     async def _has_work(self, thread_id: str) -> bool:
         try:
@@ -87,7 +90,7 @@ class Shared:
         is_on_platform = thread_id.partition(":")[0] in self._services.platforms
         return is_on_platform and self._only_thread in (None, thread_id)
 
-    def _ring(self, thread_id: str) -> None:
+    def _notify(self, thread_id: str) -> None:
         for run in self._runs:
             if run.thread_id == thread_id:
                 run.wakeup.set()
@@ -112,10 +115,7 @@ class Shared:
         await self._work(run.thread_id, run.wakeup)
         while self._services.ahead.is_drafting(run.thread_id):
             run.is_working = False
-            with suppress(TimeoutError):
-                async with asyncio.timeout(GLANCE_SECONDS):
-                    await run.wakeup.wait()
-            if run.wakeup.is_set():
+            if await is_set_within(POLL_SECONDS, run.wakeup):
                 run.wakeup.clear()
                 run.is_working = True
                 await self._work(run.thread_id, run.wakeup)
@@ -127,7 +127,7 @@ class Shared:
         for thread_id in busy - await self._jobs.threads():
             await self._jobs.defer(thread_id, self._queue(thread_id), is_overdue=True)
         for thread_id in busy:
-            self._ring(thread_id)  # in case a ring was lost with its connection
+            self._notify(thread_id)  # in case a notification was lost with its connection
         for queue in self._queues:
             await self._make_room(queue)
         self._services.pacer.sharers = max(1, await self._jobs.workers() // len(self._queues))
@@ -141,16 +141,12 @@ class Shared:
                 self._services.ahead.cancel(run.thread_id)
 
 
-def _keep_doing(duty: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
-    return asyncio.create_task(_repeat(duty))
-
-
-async def _repeat(duty: Callable[[], Awaitable[None]]) -> None:
+async def _repeat(step: Callable[[], Awaitable[None]]) -> None:
     task = asyncio.current_task()
     assert task
     while not task.cancelling():  # a failure on the way out can take a cancellation's place
         try:
-            await duty()
+            await step()
         except Exception as error:
             outage = storage_outage(error)
             log.error("Sharing out the work waits: %s", outage or "a fault", exc_info=not outage)

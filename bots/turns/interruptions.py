@@ -4,19 +4,20 @@ import asyncio
 import logging
 import math
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager
 
 from agent.context import Cancellation
 from bots.commands.parsing import parse
 from bots.commands.registry import DECLARATIONS
 from bots.events import Event
 from bots.platform import PlatformError
+from bots.tasks import is_set_within
 from bots.threads.thread import Thread
 from memory.leases import Superseded
 
 log = logging.getLogger(__name__)
 
-POLL_SECONDS = 1.0  # for a look that failed, and for replies that another process stored
+POLL_SECONDS = 1.0  # for a poll that failed, and for replies that another process stored
 
 
 @asynccontextmanager
@@ -25,7 +26,7 @@ async def watching_inbox(
 ) -> AsyncIterator[None]:
     """`wakeup` is set when the thread's inbox has something new."""
     watcher = _Watcher(thread, cancellation)
-    await watcher.look()  # a `stop` that is already waiting lets no work begin
+    await watcher.poll()  # a `stop` that is already waiting lets no work begin
     # Two tasks, so that a slow reaction cannot hold up a `stop`.
     tasks = [asyncio.create_task(job) for job in (watcher.watch(wakeup), watcher.acknowledge())]
     try:
@@ -42,7 +43,7 @@ async def watching_for_stop(thread: Thread, wakeup: asyncio.Event) -> AsyncItera
 
     async def watch() -> None:
         await asyncio.sleep(POLL_SECONDS)
-        await watcher.look()
+        await watcher.poll()
         await watcher.watch(wakeup)
 
     thread.reading = Cancellation(math.inf)  # each file has caps of its own
@@ -64,14 +65,12 @@ class _Watcher:
 
     async def watch(self, wakeup: asyncio.Event) -> None:
         while True:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(POLL_SECONDS):
-                    await wakeup.wait()
+            await is_set_within(POLL_SECONDS, wakeup)
             wakeup.clear()
-            await self.look()
+            await self.poll()
 
-    async def look(self) -> None:
-        with _surviving(self._cancellation):
+    async def poll(self) -> None:
+        with _ignoring_failure(self._cancellation):
             for entry in await self._inbox.unhandled(self._thread.place.id):
                 if not entry.interrupt and entry.body not in self._noticed:
                     await self._notice(Event.model_validate_json(entry.body))
@@ -81,7 +80,7 @@ class _Watcher:
         thread = self._thread
         while True:
             event = await self._unacknowledged.get()
-            with _surviving(self._cancellation):
+            with _ignoring_failure(self._cancellation):
                 if not await self._is_served(event):
                     continue
                 if thread.doing and await self._answer_at_once(event):
@@ -119,7 +118,7 @@ class _Watcher:
 
 
 @contextmanager
-def _surviving(cancellation: Cancellation) -> Iterator[None]:
+def _ignoring_failure(cancellation: Cancellation) -> Iterator[None]:
     """Nothing is lost by a failure here: the event keeps its place, and has its turn later."""
     try:
         yield

@@ -1,4 +1,4 @@
-"""Work that no event asks for: reminding and forgetting."""
+"""Work that no event asks for: sending reminders, and deleting what has expired."""
 
 import asyncio
 import logging
@@ -25,7 +25,7 @@ async def maintain(services: Services, receive: Receive, retention_days: int) ->
                     await receive(reminder)
             await delete_expired(services.storage, retention_days)
         except Exception:
-            log.exception("Housekeeping failed, and will be tried again")
+            log.exception("Maintenance failed, and will be tried again")
         await asyncio.sleep(ROUND_SECONDS)
 
 

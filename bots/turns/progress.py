@@ -11,6 +11,7 @@ from bots.cards.common import bar
 from bots.commands.registry import buttons_for
 from bots.messages import Markdown, Words, joined
 from bots.platform import Message, Refused, Unavailable
+from bots.tasks import is_set_within
 from bots.threads.thread import Thread
 
 log = logging.getLogger(__name__)
@@ -47,7 +48,7 @@ async def showing_progress(
 ) -> AsyncIterator[None]:
     """Keep a message in step with `thread.doing`. If it cannot be posted, the work is stopped."""
     ended = asyncio.Event()
-    task = asyncio.create_task(_keep_up(thread, key, cancellation, ended))
+    task = asyncio.create_task(_keep_updated(thread, key, cancellation, ended))
     try:
         yield
     except asyncio.CancelledError:
@@ -63,7 +64,7 @@ async def showing_progress(
     task.result()
 
 
-async def _keep_up(
+async def _keep_updated(
     thread: Thread, key: str, cancellation: Cancellation, ended: asyncio.Event
 ) -> None:
     keys = [f"{key}:{number}" for number in range(MOST_MESSAGES)]
@@ -89,7 +90,7 @@ async def _updates(thread: Thread, ended: asyncio.Event) -> AsyncIterator[Messag
     """The message as it should read, each time that the workspace's budget allows a change."""
     place, pacer = thread.place, thread.services.pacer
     started, pause = time.monotonic(), QUIET_SECONDS
-    while not await _ends_within(pause, ended):
+    while not await is_set_within(pause, ended):
         pause = TICK_SECONDS
         if not thread.doing:
             pacer.withdraw(place.workspace, place.id)
@@ -101,13 +102,6 @@ async def _updates(thread: Thread, ended: asyncio.Event) -> AsyncIterator[Messag
 
 def _message(text: str, words: Words) -> Message:
     return Message(text, buttons_for("progress", words), is_progress=True)
-
-
-async def _ends_within(seconds: float, ended: asyncio.Event) -> bool:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await ended.wait()
-    return ended.is_set()
 
 
 async def clear_progress(thread: Thread) -> None:

@@ -24,7 +24,7 @@ class Scheduler(Protocol):
         """Cancel the runs that are under way, and start no more."""
 
 
-class InProcess:
+class LocalScheduler:
     """One task for each busy thread."""
 
     def __init__(self, work: Work) -> None:

@@ -55,7 +55,7 @@ async def take_turn(
     await run(thread, Command(resume={interrupt: replies}), replies[0]["key"], payer, wakeup)
     await _describe(thread)
     await learn(replies, thread)
-    _mind_draft_ahead(thread, payer)  # after the lesson, which may change the draft's prompts
+    _update_draft_ahead(thread, payer)  # after the lesson, which may change the draft's prompts
     await services.storage.prune(thread.place.id)
     await inbox.finish([reply["key"] for reply in replies])
 
@@ -119,7 +119,7 @@ def _stands_alone(event: Event) -> bool:
     return event.kind in ("edit", "reminder") or parse(event) is not None
 
 
-def _mind_draft_ahead(thread: Thread, payer: str) -> None:
+def _update_draft_ahead(thread: Thread, payer: str) -> None:
     state, ahead = thread.state, thread.services.ahead
     if state["halt"] or state["stage"] != "plan":
         ahead.cancel(thread.place.id)

@@ -22,7 +22,7 @@ POLL_SECONDS = 0.5  # nothing announces a job whose lock has come free
 LANDING_SECONDS = 3.0  # for posts in flight, when a worker has to start over
 CONNECTIONS = 3
 
-_TASK, _BELL = "empty_inbox", "copydesk_bell"
+_TASK, _CHANNEL = "empty_inbox", "copydesk_bell"  # running copies and queued jobs know these
 
 
 class Jobs:
@@ -32,7 +32,7 @@ class Jobs:
         self._manager = self._app.job_manager = _Manager(connector)
 
     async def defer(self, thread: str, queue: str, *, is_overdue: bool = False) -> None:
-        """See that a job for this thread is waiting, and ring for one that is under way."""
+        """See that a job for this thread is waiting, and notify one that is under way."""
         job = self._app.configure_task(
             _TASK, queue=queue, lock=thread, queueing_lock=thread, priority=int(is_overdue)
         )
@@ -41,17 +41,17 @@ class Jobs:
             with suppress(AlreadyEnqueued):
                 await job.defer_async(thread=thread)
         await self._connector.execute_query_async(
-            "SELECT pg_notify(%(bell)s, %(thread)s)", bell=_BELL, thread=thread
+            "SELECT pg_notify(%(channel)s, %(thread)s)", channel=_CHANNEL, thread=thread
         )
 
-    async def listen(self, ring: Callable[[str], None]) -> None:
-        """Call `ring` with each thread that any process defers."""
+    async def listen(self, notify: Callable[[str], None]) -> None:
+        """Call `notify` with each thread that any process defers."""
 
         async def on_notification(*, channel: str, payload: str) -> None:
-            ring(payload)
+            notify(payload)
 
         try:
-            await self._connector.listen_notify(on_notification, [_BELL])
+            await self._connector.listen_notify(on_notification, [_CHANNEL])
         except ConnectorException as error:
             raise Outage("Postgres cannot be listened to.") from error
 

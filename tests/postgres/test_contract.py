@@ -185,6 +185,6 @@ async def test_housekeeping_lists_only_the_threads_that_concern_it(storage):
         await inbox.join(thread, place="here", is_ours=True, at=1)
         await inbox.describe(thread, place="here", summary={}, reminder=reminder)
     await add(inbox, "sent")
-    [newest] = await inbox.liveliest_threads(1)
+    [newest] = await inbox.recent_threads(1)
     assert await inbox.unreminded_threads() == {"owed": newest}
     assert set(await inbox.threads_idle_since(newest.active_at)) == {"final", "reminded"}

@@ -5,7 +5,7 @@ import pytest
 import typer
 
 from agent.llm import client
-from bots.evaluation import command
+from bots.cli import evaluating
 from bots.evaluation.results import Results
 from bots.settings import Settings
 from tests.servers.model import ModelServer, Status
@@ -42,7 +42,7 @@ class Script(Writer):
 @pytest.fixture
 async def model(monkeypatch):
     monkeypatch.setattr(client, "FIRST_BACK_OFF_SECONDS", 0.01)
-    monkeypatch.setattr(command, "start_logging", lambda *_, **__: None)
+    monkeypatch.setattr(evaluating, "start_logging", lambda *_, **__: None)
     async with ModelServer(Script()) as server:
         yield server
 
@@ -59,7 +59,7 @@ def evaluate(model, file, tmp_path):
     async def evaluate(part="articles", limit=None, work=None, **changed):
         values = {name.lower(): value for name, value in model.env.items()}
         settings = Settings(**values | changed, copydesk_data_dir=tmp_path / "own")
-        await command.evaluate(settings, file, tmp_path / "out", [part], limit, **work or {})
+        await evaluating.evaluate(settings, file, tmp_path / "out", [part], limit, **work or {})
         return Results.load(tmp_path / "out")
 
     return evaluate
@@ -95,7 +95,7 @@ async def test_both_sides_are_measured_judged_and_reported(evaluate, model, tmp_
 
     page, calls = tmp_path / "out/report.html", len(model.calls)
     page.unlink()
-    command.report(tmp_path / "out")
+    evaluating.report(tmp_path / "out")
     html = page.read_text()
     assert len(model.calls) == calls
     assert "&lt;script&gt;" in html

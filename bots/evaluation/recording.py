@@ -9,7 +9,7 @@ from agent.llm.tasks import Form
 from agent.llm.types import Meter, Prompt
 
 
-class Overheard(Models):
+class RecordingModels(Models):
     """Passes every call on, and notes each form that is filled in."""
 
     def __init__(self, models: Models, forms: list[tuple[Prompt, BaseModel]]) -> None:
