@@ -5,15 +5,14 @@ from contextlib import suppress
 
 import discord
 
-from bots.discord import checks, incoming, outgoing, threads
+from bots.discord import checks, incoming, outgoing, slash, threads
 from bots.discord.client import calling, log_in, new_client, own_id
-from bots.discord.gateway import Gateway
+from bots.discord.gateway import SEEN, Gateway
 from bots.discord.markdown import split
 from bots.discord.rooms import Room, can_see, room_of_place
 from bots.events import Attachment, Event, Place
 from bots.platform import Finding, Listener, Message, PlatformError, Receipt, Refused
 
-SEEN = "👀"
 GOODBYE_SECONDS = 2  # aiohttp would wait far longer for a silent server to close the socket
 
 
@@ -43,6 +42,7 @@ class Discord:
     async def listen(self, listener: Listener) -> None:
         self._gateway = Gateway(self._client, listener)
         await self._gateway.connect()
+        await slash.register(self._client)
 
     async def close(self) -> None:
         if self._gateway:

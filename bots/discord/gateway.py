@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 import discord
 
-from bots.discord import controls, incoming
+from bots.discord import controls, incoming, slash
 from bots.discord.client import INTENT_OFF, calling, explain, own_id, reads_messages
 from bots.discord.rooms import room_of_channel
 from bots.events import Event
@@ -20,6 +20,7 @@ FIRST_PAUSE_SECONDS = 1.0
 LONGEST_PAUSE_SECONDS = 120.0  # stays under the 1,000 connections a day that reset a token
 ALREADY_ACKNOWLEDGED = 40060  # by another copy of the bot, since Discord tells them all
 CONTROLS = (discord.InteractionType.component, discord.InteractionType.modal_submit)
+SEEN = "👀"
 
 
 class Gateway:
@@ -104,21 +105,37 @@ class Gateway:
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         """Store, then acknowledge. If either fails, Discord shows the person that it did."""
-        if interaction.type not in CONTROLS:
-            return
         try:
-            async with calling(self._client):
-                if form := controls.form_for(interaction):
-                    await interaction.response.send_modal(form)
-                    return
-                room = await room_of_channel(self._client, interaction.channel)
-                event = await controls.to_event(interaction, room)
-            await self._listener.receive(event)
-            async with calling(self._client):
-                await interaction.response.defer()
+            if interaction.type in CONTROLS:
+                await self._on_control(interaction)
+            elif interaction.type is discord.InteractionType.application_command:
+                await self._on_slash_command(interaction)
         except PlatformError as error:
             if getattr(error.__cause__, "code", None) != ALREADY_ACKNOWLEDGED:
                 log.warning("Click %s was not acknowledged. %s", interaction.id, error)
+
+    async def _on_control(self, interaction: discord.Interaction) -> None:
+        async with calling(self._client):
+            if form := controls.form_for(interaction):
+                await interaction.response.send_modal(form)
+                return
+            room = await room_of_channel(self._client, interaction.channel)
+            event = await controls.to_event(interaction, room)
+        await self._listener.receive(event)
+        async with calling(self._client):
+            await interaction.response.defer()
+
+    async def _on_slash_command(self, interaction: discord.Interaction) -> None:
+        async with calling(self._client):
+            room = await room_of_channel(self._client, interaction.channel)
+            if refusal := slash.refusal(interaction, room):
+                await interaction.response.send_message(refusal, ephemeral=True)
+                return
+            event = await slash.to_event(interaction, room)
+        await self._listener.receive(event)
+        async with calling(self._client):
+            # Discord demands an answer, and shows everyone above it who gave which command.
+            await interaction.response.send_message(SEEN)
 
     async def _translate(self, message: discord.Message) -> Event:
         async with calling(self._client):

@@ -6,7 +6,7 @@ import re
 
 from aiohttp import web
 
-from tests.servers.chat import Chat, Post
+from tests.servers.chat import Chat, Post, until
 from tests.servers.discord_api import MODAL, Api
 from tests.servers.discord_faults import Faults
 from tests.servers.discord_gateway import Gateway
@@ -24,7 +24,7 @@ from tests.servers.discord_world import (
     snowflake,
 )
 
-CLICK, SUBMISSION = 3, 5
+SLASH_COMMAND, CLICK, SUBMISSION = 2, 3, 5
 
 
 class DiscordChat(Chat):
@@ -139,6 +139,14 @@ class DiscordChat(Chat):
         data = {"custom_id": form["custom_id"], "components": [{"type": 18, "component": filled}]}
         await self._interact(SUBMISSION, person, form["message"], data)
 
+    async def slash(self, channel_id, person, name, argument=None):
+        """Pick a command from the menu, and return what the bot answers at once."""
+        command = await until(lambda: self.api.commands.get(name))
+        options = [option | {"value": argument} for option in command["options"] if argument]
+        data = {"id": snowflake(), "type": 1, "name": name, "options": options}
+        message = {"channel_id": channel_id}
+        return (await self._interact(SLASH_COMMAND, person, message, data))["data"]
+
     # What they see
 
     def posts(self, thread, *, deleted=False):
@@ -240,7 +248,7 @@ class DiscordChat(Chat):
             "version": 1,
             "attachment_size_limit": MAX_FILE_BYTES,
             "channel": self.world.channel_payload(channel),
-            "message": message,
+            **({} if kind == SLASH_COMMAND else {"message": message}),
             "data": data,
             **({"user": account.user} if channel.type == DM else member),
         }

@@ -20,6 +20,7 @@ class Api:
     def __init__(self, chat):
         self.chat = chat
         self.world = chat.world
+        self.commands = {}  # the slash commands, by name
         self.nonces = {}  # nonce -> (when, record)
         self.interactions = {}  # id -> the future of its first response
 
@@ -28,6 +29,7 @@ class Api:
         routes = [
             ("GET", "/users/@me", self.get_self),
             ("GET", "/oauth2/applications/@me", self.get_application),
+            ("PUT", "/applications/{application_id}/commands", self.set_commands),
             ("GET", "/users/@me/guilds", self.list_guilds),
             ("POST", "/users/@me/channels", self.open_dm),
             ("GET", "/guilds/{guild_id}", self.get_guild),
@@ -63,7 +65,7 @@ class Api:
         try:
             if call != "respond" and request.headers["Authorization"] != f"Bot {self.chat.token}":
                 raise Refusal(401, 0, "401: Unauthorized")
-            if call in ("respond", "get_self", "get_application"):
+            if call in ("respond", "get_self", "get_application", "set_commands"):
                 return await handler(request)
             return await self.chat.faults.apply(call, request, handler)
         except Refusal as refusal:
@@ -77,6 +79,10 @@ class Api:
         flags = MESSAGE_CONTENT_FLAG if self.chat.message_content_intent else 0
         names = {"id": self.world.bot.id, "name": "Copydesk", "owner": self.world.owner.user}
         return answer(blank | names | {"verify_key": "", "flags": flags} | self.chat.application)
+
+    async def set_commands(self, request):
+        self.commands = {command["name"]: command for command in request[BODY]}
+        return answer(request[BODY])
 
     async def list_guilds(self, request):
         return answer([self.world.guild_payload()] if self.world.bot.is_member else [])

@@ -14,7 +14,7 @@ SPEC = Path(__file__).parents[4] / "shared/data/discord-openapi.json"
 def with_string_ids(body):
     """discord.py writes some ids as numbers, where the specification knows only strings."""
     body = json.loads(json.dumps(body), parse_int=lambda n: n if len(n) > 16 else int(n))
-    for attachment in body.get("attachments", []):
+    for attachment in body.get("attachments", []) if isinstance(body, dict) else []:
         attachment["id"] = str(attachment["id"])
     return body
 
@@ -27,6 +27,8 @@ async def test_every_request_fits_the_specification(chat, listener, bot, place):
     await bot.send(place, "file", Message(file=File("draft.md", b"# Draft")))
     await bot.send(place, "whisper", Message("Psst", only_for=ann))
     await chat.click(place.thread, "Ann", "Change", typing="Shorter")
+    await listener.next()
+    await chat.slash(place.thread, "Ann", "status")
     await listener.next()
     chat.archive(place.thread)
     await bot.edit(place, receipt.message_id, Message("Approved"))
