@@ -11,6 +11,7 @@ from langgraph.store.base import BaseStore
 from agent.llm.client import Models
 from agent.sources.fetching import Fetcher
 from agent.sources.search import WebSearch
+from memory.articles import Version
 from memory.channels import ChannelRecords
 from memory.threads import ThreadRecords
 
@@ -82,6 +83,7 @@ class Context:
     web: WebSearch | None
     options: Options
     cancellation: Cancellation
+    read_back: Callable[[Version, str], Awaitable[str]]  # the text of its export in a format
     report: Callable[[Progress], None] = field(default=lambda _: None)
 
 

@@ -40,7 +40,11 @@ async def intent_of(reply: Reply, state: State, context: Context) -> Intent:
     intent = (await context.models.fill(prompt, Routing)).intent
     if intent == "approval" and _RESERVATION.search(reply["text"]):
         return "change"
-    if intent == "side_talk" and reply["to_bot"] and not reply["uploads"]:
+    if (
+        intent == "side_talk"
+        and reply["to_bot"]
+        and not (reply["uploads"] or reply.get("has_copy"))
+    ):
         return "question"  # whoever addresses the bot gets an answer
     return intent
 
@@ -49,6 +53,8 @@ def _plain_intent(reply: Reply, state: State) -> Intent | None:
     text = reply["text"]
     if not text or is_only_links(text):
         return "side_talk"
+    if reply.get("has_copy"):
+        return None
     if _THUMBS_UP.fullmatch(text):
         return "approval"
     if reply["is_rule"] or is_typed_edit(text, state["draft"]["sections"]):

@@ -10,10 +10,9 @@ from agent.conversation.intent import Intent, intent_of
 from agent.conversation.talk import exchange, folded
 from agent.document import languages
 from agent.document.lengths import MAX_LENGTH, stated_length
-from agent.document.structure import text_of
-from agent.editing import copies
+from agent.editing.copies import take_copies
 from agent.sources.material import is_only_links, take_in
-from agent.state import Brief, Notice, Reply, State, Update, notice
+from agent.state import Brief, Reply, State, Update, notice
 from agent.versions import proof
 from memory.articles import Version
 
@@ -37,8 +36,9 @@ async def understand(state: State, context: Context) -> Update:
 
 
 async def _sort(replies: Sequence[Reply], state: State, context: Context) -> Update:
-    returned, replies, notices = await _take_copies(replies, state, context)
-    heard: defaultdict[Intent, list[Reply]] = defaultdict(list)
+    draft, senders, comments, replies, notices = await take_copies(replies, state, context)
+    returned = proof(state, draft, "upload", senders) if senders else None
+    heard: defaultdict[Intent, list[Reply]] = defaultdict(list, {"change": comments})
     new_sources = 0
     for reply in replies:
         intent = await intent_of(reply, state, context)
@@ -61,22 +61,6 @@ async def _sort(replies: Sequence[Reply], state: State, context: Context) -> Upd
     elif heard["approval"]:
         notices.append(notice("confirm", by=heard["approval"][-1]["by"]))
     return work | {"questions": [*state["questions"], *heard["question"]], "notices": notices}
-
-
-async def _take_copies(
-    replies: Sequence[Reply], state: State, context: Context
-) -> tuple[Version | None, list[Reply], list[Notice]]:
-    """The version that any edited copies make, and the replies without those copies."""
-    draft, senders, rest = state["draft"], [], []
-    for reply in replies:
-        copy = await copies.copy_in(reply, state, context)
-        rest.append(copy.rest if copy else reply)
-        if copy:
-            draft = await copies.merged(copy, draft, state, context)
-            senders.append(copy.credit)
-    if text_of(draft["sections"]) != text_of(state["draft"]["sections"]):
-        return proof(state, draft, "upload", senders), rest, []
-    return None, rest, [notice("unchanged", why="identical", words="")] if senders else []
 
 
 def _work(

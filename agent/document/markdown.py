@@ -144,6 +144,7 @@ def _locator() -> MarkdownIt:
 
 
 _LOCATOR = _locator()
+_CHAT = chat_parser()
 
 
 def line_starts(text: str) -> list[int]:
@@ -155,6 +156,11 @@ def line_starts(text: str) -> list[int]:
 def block_tokens(text: str) -> Sequence[Token]:
     """The tokens that open a block or are one, with their lines. They are shared: change none."""
     return [token for token in _LOCATOR.parse(text.removeprefix("\ufeff")) if token.map]
+
+
+def plain(line: str) -> str:
+    """A line's words, without emphasis, escapes or addresses."""
+    return "".join(span.content for span in _CHAT.parseInline(line)[0].children or ())
 
 
 def markup(text: str) -> Sequence[Span]:

@@ -1,21 +1,14 @@
 """Taking back a copy of the article that a person has edited."""
 
 import re
+from typing import NamedTuple
 
-from markdown_it import MarkdownIt
-
-from agent.document.citations import (
-    MARK,
-    REFERENCE_HEADINGS,
-    numbering,
-    source_of,
-    with_numbers,
-)
+from agent.document.citations import MARK, REFERENCE_HEADINGS, numbering, source_of
+from agent.document.merging import hunks, merge
+from agent.document.round_trip import from_document, from_markdown
 from agent.document.structure import (
-    Block,
-    blocks,
+    cut_into_blocks,
     heading_of,
-    heading_words,
     parse,
     spaced,
     text_of,
@@ -26,42 +19,34 @@ from agent.document.text import length, outside_code, overlap, sentences, shingl
 from memory.articles import Article, Draft, Passages, Section
 
 SAME_ARTICLE = 0.4  # the share of phrases in common, both ways
+SHORT_ARTICLE = 100  # words, of which a few formulas or marks would break most longer phrases
 SHORTEST_WORDING = 3  # words
 
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-# A DOCX file does not keep a fence's language, a column's alignment or a list's spacing and start.
-_NOT_CARRIED = re.compile(r' (?:class|style|start|title)="[^"]*"|</?p>|<br />|(?<=<h)\d|(?<=</h)\d')
-_IMAGE = re.compile(r"!(?=\[[^\]]*\]\()")  # which is exported as a link
-_COVER_NOTE = re.compile(
-    r"\W*(?:here(?:['’]s| is| are| you go)\b|(?:see )?attached|(?:i|we)(?:['’]ve| have)? (?:\w+ed"
-    r"|made|cut|rewrote|took|did|put|went)\b|(?:(?:please )?(?:use|take|with) )?(?:my|our|this|the"
-    r"|these) (?:\w+ )?(?:edits|changes|version|copy|file|pass|one)\W*$|edited|updated|revised"
-    r"|这是|附件|见附件|我们?已?经?\w*[了过]|修改稿|用这)",
-    re.IGNORECASE,
-)
+
+class Returned(NamedTuple):
+    """A copy as it came back, beside what the same file reads as when nobody has touched it."""
+
+    edited: str
+    untouched: str
+    is_markdown: bool
 
 
 def likeness(text: str, article: Article) -> float:
     original = text_of(article)
-    return min(overlap(text, original), overlap(original, text))
+    size = 2 if length(original) < SHORT_ARTICLE else 4
+    return min(overlap(text, original, size), overlap(original, text, size))
 
 
 def is_copy_of(text: str, article: Article) -> bool:
     return likeness(text, article) >= SAME_ARTICLE
 
 
-def beyond_cover_note(text: str) -> str:
-    """What a message says besides "here are my edits" or "I shortened the intro"."""
-    clauses = re.split(r"(?<=[.!;,])\s+|(?<=[。！；，\n])", text)
-    return " ".join(one.strip() for one in clauses if one.strip() and not _COVER_NOTE.match(one))
-
-
-def take_back(text: str, base: Article, draft: Draft, passages: Passages) -> Draft:
+def take_back(copy: Returned, base: Article, draft: Draft, passages: Passages) -> Draft:
     """The draft with the edits that were made in a copy of `base`, which may be an older text."""
-    text, listed = _without_references(text, base, passages)
-    numbers = listed or numbering(text_of(base), passages)
-    copy = with_known_ids(parse(text), [(one["id"], heading_of(one)) for one in base[1:]])
-    edited = [_restored(section, base, numbers, passages) for section in copy]
+    text = _edited_source(copy, base, passages)
+    if text == text_of(base):
+        return draft
+    edited = with_known_ids(parse(text), [(one["id"], heading_of(one)) for one in base[1:]])
     sections = spaced(_merged(base, edited, draft["sections"]), like=draft["sections"])
     known = {*sentences(text_of(base)), *sentences(text_of(draft["sections"]))}
     typed = [one for one in sentences(text_of(sections)) if one not in known]
@@ -70,48 +55,33 @@ def take_back(text: str, base: Article, draft: Draft, passages: Passages) -> Dra
     return draft | {"sections": sections, "verbatim": kept, "length": 0}
 
 
+def _edited_source(copy: Returned, base: Article, passages: Passages) -> str:
+    source = text_of(base)
+    if copy.edited == copy.untouched:
+        return source
+    untouched, _ = _without_references(copy.untouched, base, passages)
+    edited, listed = _without_references(copy.edited, base, passages)
+    numbers, known = listed or numbering(source, passages), sentences(source)
+    carry = from_markdown if copy.is_markdown else from_document
+    return carry(source, untouched, edited, lambda text: _with_ids(text, numbers, known, passages))
+
+
 def _without_references(text: str, base: Article, passages: Passages) -> tuple[str, dict[str, int]]:
     """The copy without the reference list that code made, and the sources' numbers in that list."""
-    *rest, last = parse(text)
-    is_cited = bool(numbering(text_of(base), passages))
-    if not is_cited or heading_of(last) not in REFERENCE_HEADINGS.values():
+    pieces = cut_into_blocks(text)
+    headings = [heading_of(Section(id="", text=piece)) for piece in pieces]
+    at = max((i for i, one in enumerate(headings) if one in REFERENCE_HEADINGS.values()), default=0)
+    if not at or not numbering(text_of(base), passages):
         return text, {}
-    entries = re.findall(r"^\d+\. +(.*)", last["text"].replace("\\", ""), re.MULTILINE)
+    listed = "".join(pieces[at + 1 : at + 2])
+    entries = re.findall(r"^\d+\. +(.*)", listed.replace("\\", ""), re.MULTILINE)
     numbers = {
         source_of(name): position
         for name, passage in passages.items()
         for position, entry in enumerate(entries, 1)
         if entry.strip() == passage["title"] or entry.startswith(f"[{passage['title']}]")
     }
-    return text_of(rest), numbers
-
-
-def _appearance(markdown: str) -> str:
-    """The same for any two ways to write the same thing, such as `*a*` and `_a_`."""
-    html = _NOT_CARRIED.sub("", _MARKDOWN.render(_IMAGE.sub("", markdown)))
-    html = html.replace("<hr />", "* * *")  # as a DOCX file has it
-    return re.sub(r" (?=<)|(?<=>) ", "", " ".join(html.split()))
-
-
-def _restored(
-    section: Section, base: Article, numbers: dict[str, int], passages: Passages
-) -> Section:
-    """A section of the copy, with citations as ids again and untouched text as it was."""
-    old, new = blocks([one for one in base if one["id"] == section["id"]]), blocks([section])
-    looks = [_appearance(with_numbers(block.text, numbers)) for block in old]
-    if looks == [_appearance(block.text) for block in new]:
-        return section | {"text": "".join(block.text + block.gap for block in old)}
-    untouched, known = dict(zip(looks, old, strict=True)), sentences(text_of(base))
-
-    def restore(block: Block) -> str:
-        if same := untouched.get(_appearance(block.text)):
-            return same.text
-        text = _with_ids(block.text, numbers, known, passages)
-        is_renamed = block is new[0] and block.level and old and old[0].level
-        return old[0].marks + heading_words(text) if is_renamed else text
-
-    text = "".join(restore(block) + block.gap for block in new)
-    return section | {"text": text.rstrip() + old[-1].gap if old and new else text}
+    return "".join([*pieces[:at], *pieces[at + 2 :]]), numbers
 
 
 def _with_ids(text: str, numbers: dict[str, int], known: list[str], passages: Passages) -> str:
@@ -131,7 +101,7 @@ def _with_ids(text: str, numbers: dict[str, int], known: list[str], passages: Pa
 
 
 def _merged(base: Article, edited: Article, current: Article) -> Article:
-    """Keep what others changed since `base`, in every section that the copy left alone."""
+    """Keep what others changed since `base`, in every block that the copy left alone."""
     was, now = ({one["id"]: one for one in side} for side in (base, current))
     taken, merged = [one["id"] for one in (*base, *edited, *current)], []
     for section in edited:
@@ -140,7 +110,7 @@ def _merged(base: Article, edited: Article, current: Article) -> Article:
             taken.append(unused_id(taken))
             merged.append(Section(id=taken[-1], text=section["text"]))
         elif section != was.get(name):
-            merged.append(section)
+            merged.append(_with_both(was[name], section, now[name]) if name in now else section)
         elif name in now:
             merged.append(now[name])
     is_in_old_order = [one["id"] for one in edited] == list(was)
@@ -150,3 +120,10 @@ def _merged(base: Article, edited: Article, current: Article) -> Article:
         if section["id"] not in was:
             merged.insert(position, section)
     return merged
+
+
+def _with_both(base: Section, edited: Section, current: Section) -> Section:
+    was, copy, now = (cut_into_blocks(one["text"]) for one in (base, edited, current))
+    *blocks, last = merge(was, hunks(was, copy), hunks(was, now)) or [""]
+    apart = (one if one in was[:-1] else one.rstrip() + "\n\n" for one in blocks)
+    return edited if was == now else edited | {"text": "".join(apart) + last}

@@ -138,10 +138,10 @@ def shingles(text: str, size: int = 4) -> set[tuple[str, ...]]:
     return {tuple(run[i : i + size]) for i in range(len(run) - size + 1)}
 
 
-def overlap(text: str, other: str) -> float:
+def overlap(text: str, other: str, size: int = 4) -> float:
     """The share of the text's phrases that the other has too."""
-    own = shingles(text)
-    return len(own & shingles(other)) / len(own) if own else 0
+    own = shingles(text, size)
+    return len(own & shingles(other, size)) / len(own) if own else 0
 
 
 def shortened(text: str, characters: int) -> str:

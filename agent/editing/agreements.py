@@ -71,7 +71,8 @@ def _corrections(changes: Sequence[Reply], rewrites: Sequence[Rewrite]) -> list[
     found: dict[str, Correction] = {}
     for edit, before, after in rewrites:
         reply = changes[edit["change"]]
-        if before and after and not edit["language"] and not reply["is_rule"]:
+        is_own_taste = not reply["is_rule"] and not reply.get("is_comment")
+        if before and after and not edit["language"] and is_own_taste:
             correction = Correction(
                 event=reply["key"],
                 by=reply["by"],

@@ -4,9 +4,8 @@ import asyncio
 from typing import cast, get_args
 
 from agent.document.citations import numbering, render, source_of, with_numbers
-from agent.document.languages import tag_of
 from agent.document.scores import overall
-from agent.document.structure import text_of, title_of
+from agent.document.structure import text_of
 from bots.cards import changes
 from bots.cards.common import amount, file_name, markdown_file, markdown_of, size_of
 from bots.cards.notices import quoted_passage
@@ -17,6 +16,7 @@ from bots.delivery.card import Card
 from bots.events import Event
 from bots.export import formats
 from bots.export.errors import NoFont
+from bots.export.versions import compared, exported
 from bots.messages import Markdown, Words, bullets, joined, paragraphs, titled
 from bots.platform import File
 from bots.threads.thread import Thread
@@ -90,7 +90,8 @@ def _why(version: Version, thread: Thread) -> Markdown:
 @commands.add(
     Declaration(
         "diff",
-        rf"(?:diff|对比)(?: ?{VERSION}(?:(?:[ ,.]+| (?:and|to) | ?[和与] ?){VERSION})?)?",
+        rf"(?:diff|对比)(?: ?{VERSION}(?:(?:[ ,.]+| (?:and|to) | ?[和与] ?){VERSION})?)?"
+        r"(?:(?: as| in)? ?(?P<text>docx|word))?",
         inferable=True,
     )
 )
@@ -112,7 +113,12 @@ async def diff(command: Command, event: Event, thread: Thread) -> None:
         key = "version.only" if current == 1 else "version.same"
         await thread.answer(event, words(key, old=first, new=second))
         return
-    text, files = await asyncio.to_thread(changes.details, old, new, words)
+    files: tuple[File, ...]
+    if command.text:
+        name = file_name(new, f"-v{first}-to-v{second}.docx")
+        text, files = Markdown(""), (File(name, await compared(old, new)),)
+    else:
+        text, files = await asyncio.to_thread(changes.details, old, new, words)
     head = words("version.comparing", old=first, new=second, what=changes.summary(old, new, words))
     await thread.post(f"{event.key}:answer", Card(paragraphs(head, text), files=files))
 
@@ -152,13 +158,7 @@ async def export(command: Command, event: Event, thread: Thread) -> None:
     if not (version := await _find(thread.state["version"], event, thread)):
         return
     try:
-        data = await asyncio.to_thread(
-            formats.export,
-            markdown_of(version),
-            cast(formats.Format, name),
-            title=title_of(version["draft"]["sections"]),
-            language=tag_of(version["draft"]["language"]),
-        )
+        data = await exported(version, cast(formats.Format, name))
     except NoFont as missing:
         await thread.answer(event, thread.words("general.no_font", script=missing.script))
         return

@@ -12,6 +12,7 @@ from agent.state import State, blank
 from bots.delivery.card import NOTHING, Card
 from bots.delivery.sending import Delivery
 from bots.events import Event, Place, Receive
+from bots.export.versions import read_back
 from bots.messages import Markdown, Words
 from bots.platform import Button, Platform
 from bots.threads.services import Services
@@ -110,4 +111,5 @@ class Thread:
             web=services.web,
             options=services.options,
             cancellation=Cancellation(services.limits.turn_seconds),
+            read_back=read_back,
         )

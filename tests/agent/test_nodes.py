@@ -15,7 +15,7 @@ from memory.threads import ThreadRecords
 @pytest.fixture
 async def context():
     store = InMemoryStore()
-    unused = dict.fromkeys(("models", "channel", "fetcher", "web"))
+    unused = dict.fromkeys(("models", "channel", "fetcher", "web", "read_back"))
     thread = ThreadRecords(store, "terminal:test")
     return Context(
         store=store, thread=thread, options=Options(), cancellation=Cancellation(60), **unused

@@ -1,15 +1,19 @@
 """Text that people bring, and copies that they take away and send back."""
 
 from io import BytesIO
+from pathlib import Path
 
 import docx
 import pytest
 
+from agent.document.structure import heading_of, parse
 from agent.sources.documents import MAX_BYTES
+from bots.export.formats import tracked_changes
 from tests.e2e.editing import CHINESE, ENGLISH, brought, differing
 from tests.servers.replies.text import prose
 
 PLAIN = f"{prose(60, 'plain')}\n"
+POST = (Path(__file__).parents[1] / "agent/document/own-post.md").read_text()
 
 
 def word_file(*paragraphs):
@@ -84,6 +88,38 @@ async def test_an_edited_export_becomes_the_next_version(team):
     both = await team.reply(thread, "Cy", note, files={"v3.md": copy.encode()})
     assert both.files["merge-daily-v4.md"].decode() == copy
     assert differing(copy, both.files["merge-daily-v5.md"].decode()) == [2]
+
+
+async def test_a_post_goes_through_every_export_and_through_tracked_changes(team):
+    thread = await brought(team, POST)
+    for kind in ("docx", "html", "pdf"):
+        files = (await team.reply(thread, "Bob", f"export {kind}")).files
+        assert list(files) == [f"sizing-a-cache-v1.{kind}"]
+        assert "same text" in (await team.reply(thread, "Bob", "", files=files)).text
+
+    await team.reply(thread, "Bob", 'replace "pays off" with "earns its keep"')
+    redline = (await team.reply(thread, "Bob", "diff docx")).files
+    assert list(redline) == ["sizing-a-cache-v1-to-v2.docx"]
+    await team.reply(thread, "Bob", "undo")
+    data = tracked_changes(POST, POST.replace("Warm it", "Fill it"), title="T", language="en")
+    v4 = await team.reply(thread, "Bob", "", files={"tracked.docx": data})
+    assert v4.article == POST.replace("Warm it", "Fill it")
+
+
+async def test_a_comment_in_word_is_a_change_request_from_its_author(team):
+    thread = await brought(team)
+    [exported] = (await team.reply(thread, "Bob", "export docx")).files.values()
+    document, file = docx.Document(BytesIO(exported)), BytesIO()
+    [runs] = [one.runs for one in document.paragraphs if one.text == heading_of(parse(ENGLISH)[2])]
+    document.add_comment(runs, "shorten section 2", author="Legal")
+    document.save(file)
+    files = {"reviewed.docx": file.getvalue()}
+
+    v2 = await team.reply(thread, "Bob", "", files=files)
+    assert differing(ENGLISH, v2.article) == [2]
+    assert "Legal" in v2.text
+    assert f"“{runs[0].text}”: shorten section 2" in team.calls("scope")[-1].user
+    assert "same text" in (await team.reply(thread, "Bob", "", files=files)).text
 
 
 async def test_a_copy_keeps_its_citations_and_may_be_pasted(team):

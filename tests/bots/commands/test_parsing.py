@@ -16,6 +16,8 @@ COMMANDS = {
     Command("show"): ["show", "show the draft"],
     Command("show", numbers=(3,)): ["show v3", "Show 3", "show me v3"],
     Command("versions"): ["versions"],
+    Command("diff", "docx"): ["diff docx", "diff as docx"],
+    Command("diff", "docx", (1, 3)): ["diff v1 v3 docx", "对比 v1 和 v3 docx"],
     Command("diff", numbers=(1, 3)): ["diff v1 v3", "diff 1 and 3", "diff v1..v3", "对比 v1 和 v3"],
     Command("export", "pdf"): ["export pdf", "export it as .pdf", "导出为pdf"],
     Command("articles"): ["articles"],

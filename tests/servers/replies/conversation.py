@@ -12,7 +12,7 @@ class Conversation:
             "new_piece": "linkedin post" + "|^translate" * ("your final" in call.user),
             "approval": "^(looks good|perfect)",
             "question": r"\?$|^give me",
-            "side_talk": "lunch(?! with)|^fyi",
+            "side_talk": "lunch(?! with)|^fyi|^here are my edits$|^my version:$",
         }
         matching = (name for name, pattern in intents.items() if re.search(pattern, message))
         return {"intent": next(matching, "change")}
