@@ -12,6 +12,11 @@ SETTINGS = ("COPYDESK_", "OPENAI_", "SLACK_", "DISCORD_", "TAVILY_", "SEARXNG_")
 sys.dont_write_bytecode = False
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 shortcuts.skip_fsync()
+shortcuts.load_certificates_once()
+
+
+def pytest_xdist_auto_num_workers():
+    return min((os.cpu_count() or 1) + 2, 8)  # tests of real processes mostly wait
 
 
 def pytest_collection_finish():

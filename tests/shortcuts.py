@@ -1,8 +1,11 @@
 """Work that a bot does once, or for a power cut's sake, and that hundreds of tests would repeat."""
 
+import os
 import sqlite3
 from contextlib import suppress
 from functools import cache
+
+import httpcore2
 
 
 def skip_fsync():
@@ -16,6 +19,20 @@ def skip_fsync():
         return connection
 
     sqlite3.connect = unsynced
+
+
+def load_certificates_once():
+    """Each HTTP client would read all the system's certificates again."""
+    load = httpcore2.default_ssl_context
+
+    @cache
+    def loaded(_file, _folder, **options):
+        return load(**options)
+
+    def context(**options):
+        return loaded(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"), **options)
+
+    httpcore2.default_ssl_context = context
 
 
 @cache

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel
@@ -52,6 +53,7 @@ def describe(model: type[BaseModel]) -> str:
     return "\n".join(["Reply with one JSON object with these keys:", *_lines(_inlined(model))])
 
 
+@lru_cache(maxsize=128)  # every call needs it twice. Its users copy it
 def _inlined(model: type[BaseModel]) -> JsonSchema:
     root = model.model_json_schema()
 

@@ -42,7 +42,7 @@ async def test_a_typed_edit_changes_only_its_target_and_no_model_reads_it(team, 
     assert not team.calls("understand", "scope", "revise")
 
 
-@pytest.mark.on("slack", "discord")
+@pytest.mark.on("discord")
 async def test_every_part_of_a_request_is_done_or_declined_in_one_call(team):
     thread = await brought(team)
     table = "| When | What |\n|---|---|\n| Before lunch | Merge |"
@@ -173,7 +173,7 @@ async def test_if_nothing_changes_the_bot_says_why(team):
     assert team.said(thread).buttons == ["Approve", "Request changes", "Stop"]
 
 
-@pytest.mark.on
+@pytest.mark.on("slack")
 async def test_versions_are_only_added_and_say_who_and_why(team):
     thread = await brought(team)
     team.writer.on("review", verdict(7))

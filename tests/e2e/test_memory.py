@@ -31,7 +31,7 @@ def wish(rule):
     return {"changes": [{"quote": rule, "action": "add", "rule": rule, "number": 0}]}
 
 
-@pytest.mark.on
+@pytest.mark.on("slack", "discord")
 async def test_a_rule_outlives_a_restart_and_stays_its_owners_until_forgotten(team):
     assert f"Remembered for Ann: {BAN}" in await command(team, "Ann", f"remember {BAN}")
     await team.start()

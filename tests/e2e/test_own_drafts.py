@@ -70,7 +70,7 @@ async def test_a_draft_with_no_title_or_headings(team):
     assert retitled.article == f"Merge Daily\n\n{PLAIN}"
 
 
-@pytest.mark.on
+@pytest.mark.on("discord")
 async def test_an_edited_export_becomes_the_next_version(team):
     thread = await brought(team)
     exported = (await team.reply(thread, "Bob", "export docx")).files

@@ -10,7 +10,7 @@ def card_with_buttons(team, thread):
     return card
 
 
-@pytest.mark.on
+@pytest.mark.on("slack", "discord")
 async def test_approving_while_the_next_version_is_written_does_not_approve_it(team):
     thread = await brought(team)
     async with busy(team, thread, "Bob", "Looks good, but shorten section 2") as answer:

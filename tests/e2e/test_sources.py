@@ -34,7 +34,7 @@ def questions(*searches):
     return {"questions": [{"question": f"{one}?", "search": one} for one in searches]}
 
 
-@pytest.mark.on
+@pytest.mark.on("slack")
 async def test_files_of_every_format_reach_the_writer(team):
     word = docx.Document()
     word.add_paragraph("Word fact")

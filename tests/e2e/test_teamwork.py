@@ -15,7 +15,7 @@ from tests.servers.replies.text import tagged
 PARTS = sections(ENGLISH)
 
 
-@pytest.mark.on
+@pytest.mark.on("slack", "discord")
 async def test_three_people_interleave(team):
     thread = await brought(team)
     async with busy(team, thread, "Ann", "add a section on costs after 1") as answer:
@@ -55,7 +55,7 @@ async def test_a_request_that_the_model_overlooks_is_asked_about_and_not_credite
     assert differing(ENGLISH, answer.article) == [1, 3]
 
 
-@pytest.mark.on("slack", "discord")
+@pytest.mark.on("slack")
 async def test_a_conflict_names_who_disagrees_and_waits_while_the_rest_is_made(team):
     thread = await brought(team)
     reading = scope(

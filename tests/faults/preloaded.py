@@ -17,5 +17,6 @@ for name in (
 ):
     import_module(name)
 shortcuts.skip_fsync()
+shortcuts.load_certificates_once()
 shortcuts.compile_graph_once()
 gc.freeze()

@@ -6,6 +6,7 @@ import typer
 
 from agent.llm import client
 from bots.cli import evaluating
+from bots.evaluation import plotting, reporting
 from bots.evaluation.results import Results
 from bots.settings import Settings
 from tests.servers.model import ModelServer, Status
@@ -47,6 +48,12 @@ async def model(monkeypatch):
         yield server
 
 
+@pytest.fixture(autouse=True)
+def _no_plot(monkeypatch):
+    """Drawing takes longer than all else in a run, so one test does it."""
+    monkeypatch.setattr(reporting, "plot", lambda _: b"")
+
+
 @pytest.fixture
 def file(tmp_path):
     path = tmp_path / "requests.jsonl"
@@ -70,7 +77,10 @@ def row(output, name):
     return [cell.strip() for cell in line.split("|")[2:-1]]
 
 
-async def test_both_sides_are_measured_judged_and_reported(evaluate, model, tmp_path, capsys):
+async def test_both_sides_are_measured_judged_and_reported(
+    evaluate, model, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr(reporting, "plot", plotting.plot)
     model.script.on("review", lambda c: verdict(6, tagged(c, "article").split("\n\n")[2][:40]))
     results = await evaluate(copydesk_judge_model="judge")
 
