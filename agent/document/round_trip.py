@@ -14,6 +14,7 @@ from agent.document import footnotes
 from agent.document.diffs import tokens
 from agent.document.front_matter import retitled
 from agent.document.markdown import block_tokens, plain
+from agent.document.resaving import as_exported
 from agent.document.rewording import appearance, reworded
 from agent.document.structure import cut_into_blocks, heading_words, title_outside_body
 from agent.document.text import words
@@ -40,7 +41,7 @@ def from_markdown(source: str, exported: str, edited: str, finish: Finish) -> st
 
 def from_document(source: str, exported: str, edited: str, finish: Finish) -> str:
     """The same for a Word file or a page, which has no front matter and numbers its own notes."""
-    exported, edited = footnotes.relabelled(source, exported, edited)
+    exported, edited = footnotes.relabelled(source, exported, as_exported(edited, exported))
     (exported, old_notes), (edited, new_notes) = map(footnotes.set_apart, (exported, edited))
     if title_outside_body(source):
         (old_title, exported), (title, edited) = map(_without_title, (exported, edited))

@@ -7,6 +7,7 @@ from docx.oxml.ns import qn
 
 from bots.export.maths import NOTHING, Formula
 
+_UNSEEN = Formula("text", "\u200b")
 _NEED_OPERANDS = frozenset("=<>≤≥≠≈+−-*∗×/·|")
 
 
@@ -23,10 +24,11 @@ def _element(tag: str, *children: Any, value: str | None = None) -> Any:
 
 def _holding(tag: str, formula: Formula) -> Any:
     parts = list(formula.parts) if formula.kind == "row" else [formula]
-    # LibreOffice shows an error for an operator that lacks an operand, unless it is text.
-    for edge in (0, -1) if parts else ():
-        if parts[edge].kind == "operator" and parts[edge].text in _NEED_OPERANDS:
-            parts[edge] = parts[edge]._replace(kind="text")
+    # LibreOffice shows an error for an operator that lacks an operand, so it gets an unseen one.
+    if parts and parts[0].text in _NEED_OPERANDS - {"−", "+"}:
+        parts.insert(0, _UNSEEN)
+    if parts and parts[-1].text in _NEED_OPERANDS:
+        parts.append(_UNSEEN)
     return _element(tag, *_draw(Formula("row", "", parts)))
 
 
@@ -72,7 +74,7 @@ def _scripts(base: Formula, below: Formula, above: Formula) -> list[Any]:
 
 def _limits(base: Formula, below: Formula, above: Formula) -> list[Any]:
     drawn = _draw(base)
-    for tag, limit in (("limLow", below), ("limUpp", above)):
+    for tag, limit in (("limUpp", above), ("limLow", below)):
         if limit != NOTHING:
             drawn = [_element(tag, _element("e", *drawn), _holding("lim", limit))]
     return drawn

@@ -102,7 +102,7 @@ def _symbol(element: Element, text: str) -> Formula:
 def _row(parts: Sequence[Formula]) -> Formula:
     """The parts side by side. The brackets around a matrix are to grow with it."""
     row: list[Formula] = []
-    for part in parts:
+    for part in (part for part in parts if part.text or part.parts):
         row.append(part)
         match row[-3:]:
             case [

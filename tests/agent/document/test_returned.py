@@ -141,6 +141,16 @@ def test_a_markdown_copy_that_an_editor_reformatted_is_no_change():
     assert sent_back(RICH, "md", change) == RICH
 
 
+def test_what_libreoffice_respells_on_saving_is_no_change():
+    text = "See [a](../中.md), <https://example.com> and $f(x)$.\n\n![b](c.png)\n"
+    saved = (
+        "See [a](../../中.md), [https://example.com](https://example.com/) and "
+        "$f\\left(x\\right)$.\n\n[b](../c.png)\n"
+    )
+    draft, copy = draft_of(text), Returned(saved, round_trip(text, "docx"), is_markdown=False)
+    assert take_back(copy, draft["sections"], draft, {}) == draft
+
+
 SPANS = [
     *("*{}*", "__{}__", "~~{}~~", "`{}`", "[{}](../a_b.md 'T')", "![{}](a.png)", "[{}][ref]"),
     *("{} [S1-1]", "{} [S2-1][S1-2]", "{}\nwraps", "{}  \nbreaks", "<b>{}</b>", "{} &amp; \\*"),
