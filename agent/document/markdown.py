@@ -134,8 +134,8 @@ def _recording(rule: InlineRule, kind: Markup) -> InlineRule:
     return recorded
 
 
-def _locator() -> MarkdownIt:
-    parser = document_parser().disable("inline")
+def _locator(parser: MarkdownIt) -> MarkdownIt:
+    parser.disable("inline")
     rules = parser.inline.ruler
     for name, rule in zip(rules.get_active_rules(), rules.getRules(), strict=True):
         if name in _INLINE_RULES:
@@ -143,7 +143,8 @@ def _locator() -> MarkdownIt:
     return parser
 
 
-_LOCATOR = _locator()
+_LOCATOR = _locator(document_parser())
+_CODE_LOCATOR = _locator(MarkdownIt("zero").enable(["fence", "backticks", "escape"]))
 _CHAT = chat_parser()
 
 
@@ -182,16 +183,26 @@ def _markup(text: str) -> Sequence[Span]:
         if kind := _BLOCKS.get(token.type):
             spans.add(Span(kind, start, start + len(text[start:end].rstrip())))
         elif token.type == "inline" and _INLINE_HINT.search(token.content):
-            found = _inline_markup(text[start:end], references)
+            found = _inline_markup(_LOCATOR, text[start:end], references)
             spans.update(Span(kind, start + a, start + b) for kind, a, b in found if a < b)
     return sorted(spans, key=lambda span: (span.start, -span.end))
 
 
-def _inline_markup(source: str, references: object) -> list[Span]:
+def _inline_markup(locator: MarkdownIt, source: str, references: object = None) -> list[Span]:
     spans: list[Span] = []
     env = {"source": source, "spans": spans, "references": references}
-    _LOCATOR.inline.tokenize(StateInline(source, _LOCATOR, env, []))
+    locator.inline.tokenize(StateInline(source, locator, env, []))
     return spans
+
+
+def code_in_message(text: str) -> list[Span]:
+    """In order. In a chat, backticks enclose code wherever they stand, and an indent makes none."""
+    spans = _inline_markup(_CODE_LOCATOR, text) if "`" in text else []
+    lines = line_starts(text)
+    for token in _CODE_LOCATOR.parse(text) if "~" in text else ():
+        if token.map and token.markup.startswith("~"):
+            spans.append(Span("code", lines[token.map[0]], lines[token.map[1]]))
+    return sorted(spans)
 
 
 def stretches(text: str, kinds: frozenset[Markup]) -> Iterator[tuple[str, str]]:

@@ -32,7 +32,8 @@ class Returned(NamedTuple):
 
 
 def likeness(text: str, article: Article) -> float:
-    original = text_of(article)
+    original = text_of(article).replace("![", "[")  # a copy may show an image as a link
+    text = text.replace("![", "[")
     size = 2 if length(original) < SHORT_ARTICLE else 4
     return min(overlap(text, original, size), overlap(original, text, size))
 

@@ -10,6 +10,7 @@ from linkify_it import LinkifyIt
 from safehttpx import is_public_ip
 from yarl import URL
 
+from agent.document.markdown import code_in_message
 from agent.sources.documents import MAX_BYTES, Document, Unreadable
 from agent.sources.formats.text import File
 from agent.sources.isolation import read_in_format
@@ -19,7 +20,6 @@ SECONDS = 20
 HEADERS = {"User-Agent": "Copydesk (fetches links that people share with it)"}
 EXTENSIONS = {kind: name for name, known in FORMATS.items() for kind in known.media_types}
 
-CODE = regex.compile(r"(?<!`)(`++).+?\1|^~~~.*?^~~~", regex.DOTALL | regex.MULTILINE)
 # Chinese puts no space around a link. Its punctuation ends one, and a new scheme starts one.
 BOUNDARY = regex.compile(
     r"[，。、；：！？（）【】《》「」『』“”‘’…]|\*\*|(?<=\p{Han})(?=https?://)"
@@ -30,7 +30,9 @@ SENTENCE_AFTER = regex.compile(r"(?<=[A-Za-z0-9])\p{Han}.*")
 
 def links_in(text: str) -> list[str]:
     """The web links in a message, in order and once each, but for those inside code."""
-    prose = BOUNDARY.sub(" ", CODE.sub(" ", text))
+    for _, start, end in code_in_message(text):
+        text = text[:start] + " " * (end - start) + text[end:]
+    prose = BOUNDARY.sub(" ", text)
     links = (
         link.raw if prose.endswith("](", 0, link.index) else SENTENCE_AFTER.sub("", link.raw)
         for link in LinkifyIt(options={"fuzzy_link": False}).match(prose) or []

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 
 import regex
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
+
+from agent.document.markdown import chat_parser, code_in_message
+from agent.document.text import sentence_ends
 
 
 class _Cut(IntEnum):
@@ -32,20 +34,12 @@ class _Frame:
     closing: str = ""
 
 
-_BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
-_BREAKS = {
-    # Not before a word that would turn into a bullet, heading or fence at the start of a line.
-    _Cut.WORD: regex.compile(
-        r"(?:[ \t]|[，、；：](?![”’]))(?![-+*#>|=]+\s|\d+[.)]\s|```|~~~)(?=\S)"
-    ),
-    _Cut.SENTENCE: regex.compile(
-        r"""(?<!\n[ >]*\d+)[.!?…]["'”’)*_~]{0,4} ++(?=[\p{Lu}\p{Lo}"“\[]|[*~]{1,2}\w)"""
-        r"|[。！？][”’」』）]{0,3}+(?![。！？*~])(?=\S)"
-    ),
-}
+_BLOCKS = chat_parser().disable("inline")
+# Not before a word that would turn into a bullet, heading or fence at the start of a line.
+_WORD_BREAK = regex.compile(r"(?:[ \t]|[，、；：](?![”’]))(?![-+*#>|=]+\s|\d+[.)]\s|[`~]{3})(?=\S)")
 _SPAN = regex.compile(
-    r"\\.|(?P<span>(?P<ticks>`++).{1,2000}?(?<!`)(?P=ticks)(?!`)"
-    r"|!?\[(?:\\.|[^\[\]\\]|\[[^\[\]]*+\])*+\]\((?:[^()\n]|\([^()\n]*+\))*+\)"
+    r"\\.|(?P<span>"
+    r"!?\[(?:\\.|[^\[\]\\]|\[[^\[\]]*+\])*+\]\((?:[^()\n]|\([^()\n]*+\))*+\)"
     r"|<[^<>\s]++>|https?://[!-~]++"
     r"|(?P<mark>\*{1,3}|~~)(?=\S)(?:\\.|(?!(?P=mark)).)++(?<=\S)(?P=mark))"
 )
@@ -118,9 +112,10 @@ class _Source:
         self.text = text
         self._lines = [0, *(match.end() for match in regex.finditer("\n", text)), len(text)]
         self._frames: list[_Frame] = []
-        self._kinds = {
-            match.end(): kind for kind, found in _BREAKS.items() for match in found.finditer(text)
-        }
+        self._kinds = {match.end(): _Cut.WORD for match in _WORD_BREAK.finditer(text)}
+        for end in sentence_ends(text):
+            if (following := self.skip_space(end)) == end or following in self._kinds:
+                self._kinds[following] = _Cut.SENTENCE
         self._kinds |= dict.fromkeys(map(self.skip_space, self._lines), _Cut.LINE)
         blocks = [(token, token.map[0], token.map[1]) for token in _BLOCKS.parse(text) if token.map]
         for token, first, _ in blocks:
@@ -190,11 +185,12 @@ class _Source:
                     self._avoid(last - 1, end)
 
     def _protect_spans(self, start: int, end: int) -> None:
-        for match in _SPAN.finditer(self.text, start, end):
-            if match["span"]:
-                self._kinds.setdefault(match.start(), _Cut.SPAN_EDGE)
-                self._kinds.setdefault(match.end(), _Cut.SPAN_EDGE)
-                self._avoid(*match.span())
+        spans = [(start + a, start + b) for _, a, b in code_in_message(self.text[start:end])]
+        spans += [match.span() for match in _SPAN.finditer(self.text, start, end) if match["span"]]
+        for first, last in spans:
+            self._kinds.setdefault(first, _Cut.SPAN_EDGE)
+            self._kinds.setdefault(last, _Cut.SPAN_EDGE)
+            self._avoid(first, last)
 
     def _avoid(self, start: int, end: int) -> None:
         for position in self._kinds.keys() & range(start + 1, end):

@@ -2,10 +2,10 @@
 
 import re
 
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from rich.cells import cell_len
 
+from agent.document.markdown import chat_parser, code_in_message
 from bots.delivery import splitting
 
 MESSAGE_UNITS = 2000
@@ -13,8 +13,8 @@ PING_UNITS = len("<@18446744073709551615>\n")
 GRID_COLUMNS = 56  # a wider code block wraps in a thread's side panel
 RULE = "─" * 20
 
-PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-CODE_OR_IMAGE = re.compile(r"(`+[^`]*`+)|!\[([^\[\]]*)\]\(((?:[^()\s]|\([^()\s]*\))++)[^()]*\)")
+PARSER = chat_parser()
+IMAGE = re.compile(r"!\[([^\[\]]*)\]\(((?:[^()\s]|\([^()\s]*\))++)[^()]*\)")
 TASK = re.compile(r"^([ >]*[-*+] )\[([ xX])\] ")
 
 Row = list[SyntaxTreeNode]
@@ -115,8 +115,12 @@ def _tick(task: re.Match[str]) -> str:
 
 
 def _without_images(line: str) -> str:
-    def to_link(found: re.Match[str]) -> str:
-        code, description, address = found.groups()
-        return code or (f"[{description}]({address})" if description else address)
+    code = code_in_message(line)
 
-    return CODE_OR_IMAGE.sub(to_link, line)
+    def to_link(found: re.Match[str]) -> str:
+        description, address = found.groups()
+        if any(span.start <= found.start() < span.end for span in code):
+            return found[0]
+        return f"[{description}]({address})" if description else address
+
+    return IMAGE.sub(to_link, line)

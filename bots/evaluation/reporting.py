@@ -4,19 +4,19 @@ from base64 import b64encode
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from agent.document.markdown import chat_parser
 from bots.evaluation.measures import MEASURES
 from bots.evaluation.plotting import plot
 from bots.evaluation.results import Results
 from bots.evaluation.tables import NAMES, OUTCOMES, tables
 
 # A model's HTML stays text, and its images are not fetched.
-_markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+_markdown = chat_parser().disable("image")
 _templates = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
 )

@@ -2,8 +2,7 @@
 
 from xml.sax.saxutils import escape
 
-from markdown_it import MarkdownIt
-
+from agent.document.markdown import chat_parser
 from bots.delivery import splitting
 from bots.platform import Button, Message
 from bots.slack.pings import MARKDOWN, disarm, disarm_plain
@@ -14,7 +13,7 @@ MAX_BLOCKS = 45  # of 50, which leaves room for a ping and buttons
 MAX_TABLE_ROWS = 100
 MAX_FALLBACK = 150
 
-_BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
+_BLOCKS = chat_parser().disable("inline")
 _SET_APART = {"heading_open", "table_open", "hr", "fence"}
 _STYLES = {"success": {"style": "primary"}, "danger": {"style": "danger"}}
 

@@ -5,9 +5,10 @@ whatever could be one gets a space of no width after its `@` or `<!`.
 """
 
 import regex
-from markdown_it import MarkdownIt
 
-MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+from agent.document.markdown import chat_parser
+
+MARKDOWN = chat_parser()
 
 _GAP = "\u200b"
 _PROBE = "\ue000"

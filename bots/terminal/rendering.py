@@ -3,7 +3,6 @@
 from typing import ClassVar
 
 import regex
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.markdown import Heading, Markdown, MarkdownElement, TableElement
@@ -11,12 +10,12 @@ from rich.table import Table
 from rich.text import Text
 from rich.theme import Theme
 
+from agent.document.markdown import chat_parser
+
 MAX_WIDTH = 100  # longer lines are hard to read
 
 # As in a chat, HTML is text and an image is a link.
-_PARSER = (
-    MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
-)
+_PARSER = chat_parser().disable("image")
 # Controls that could drive the terminal, and overrides that could reorder what it shows.
 _CONTROLS = regex.compile(r"[^\P{Cc}\n\t]|[\p{Cs}\u202a-\u202e\u2066-\u2069]")
 _THEME = Theme({"markdown.s": "strike red", "markdown.code": "cyan"})  # not all can strike

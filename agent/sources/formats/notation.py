@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from markdown_it import MarkdownIt
+from agent.document.markdown import document_parser
 
 Script = Literal["super", "sub"]
 
@@ -16,7 +16,7 @@ SAME_ON_THE_LINE = re.compile(r"st|nd|rd|th|[^\w+\-−–]*|\[.*\]")
 
 INLINE_MARKUP = re.compile(r"[\\`*_~<&]|(?<=\])\(")
 BLOCK_MARKUP = re.compile(r"^(?=#{1,6} |>)", re.MULTILINE)
-MARKDOWN = MarkdownIt().enable("strikethrough")
+MARKDOWN = document_parser()
 
 
 def scripted(text: str, script: Script) -> str:
