@@ -43,7 +43,7 @@ def node(step: StepFunction, *, fallible: bool = True) -> Node:
                 update = await step(state, context)
             _check_ownership(name, update)
         except (ModelError, Halted) as error:
-            log.warning("%s halted: %s %s", name, error.cause, error.detail)
+            log.warning("%s halted: %s", name, error.cause)  # the detail may quote a server
             update = _halt(name, state, Halt(cause=error.cause, detail=error.detail))
         except Exception as error:
             # The step is not at fault when the storage is, so the whole turn is repeated.

@@ -8,6 +8,7 @@ from agent.context import Options
 from agent.graph import build_graph
 from agent.llm import embedded
 from agent.llm.client import Models
+from agent.llm.hosted import Hosted
 from agent.sources.fetching import Fetcher
 from agent.sources.search import Searxng, Tavily, WebSearch
 from bots.commands.registry import buttons_for
@@ -98,19 +99,20 @@ async def open_models(settings: Settings) -> AsyncIterator[Models]:
                 log_prompts=settings.copydesk_log_prompts,
             )
             return
-        from agent.llm.hosted import Hosted  # slow to import, like the SDKs below
-
         hosted = Hosted(
             model=settings.copydesk_model or "",
             fast_model=settings.copydesk_fast_model,
             api_key=settings.openai_api_key.get_secret_value() if settings.openai_api_key else None,
             base_url=str(settings.openai_base_url) if settings.openai_base_url else None,
             silence=settings.copydesk_silence_seconds,
+            effort=settings.copydesk_reasoning_effort,
+            fast_effort=settings.copydesk_fast_reasoning_effort,
         )
         stack.push_async_callback(hosted.close)
         yield Models(
             hosted,
             context_tokens=settings.copydesk_context_tokens or HOSTED_CONTEXT_TOKENS,
+            context_is_a_guess=not settings.copydesk_context_tokens,
             concurrency=settings.copydesk_model_concurrency,
             log_prompts=settings.copydesk_log_prompts,
         )

@@ -49,6 +49,7 @@ class Finding:
 
     subject: str
     problem: str = ""  # with the way to fix it; empty when all is well
+    notes: tuple[str, ...] = ()  # what else was found out
 
 
 class PlatformError(Exception):

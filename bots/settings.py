@@ -26,6 +26,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 ENV_FILE, ENV_ENCODING = Path(".env"), "utf-8-sig"
 PREFIX = "COPYDESK_"
+PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "OPENAI_PROXY", "NO_PROXY")
 
 
 def _split(value: object) -> object:
@@ -48,6 +49,7 @@ def _fits_a_header(secret: SecretStr) -> SecretStr:
 Names = Annotated[frozenset[str], NoDecode, BeforeValidator(_split)]
 Ids = Annotated[Names, AfterValidator(_are_ids)]
 Secret = Annotated[SecretStr, AfterValidator(_fits_a_header)]
+Effort = Literal["default", "none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
 
 class SettingsError(Exception):
@@ -70,6 +72,8 @@ class Settings(BaseSettings):
     copydesk_model: str | None = None
     copydesk_fast_model: str | None = None
     copydesk_judge_model: str | None = None
+    copydesk_reasoning_effort: Effort = "default"
+    copydesk_fast_reasoning_effort: Effort = "low"
     copydesk_silence_seconds: PositiveFloat = 60
     copydesk_context_tokens: Annotated[int, Field(ge=2048)] | None = None
     copydesk_model_concurrency: NonNegativeInt = 8
@@ -153,8 +157,14 @@ class Settings(BaseSettings):
 
 
 def load_settings() -> Settings:
-    for name in (*_names_in_env_file(), *os.environ):
+    in_file = _read_env_file()
+    for name in (*in_file, *os.environ):
         _refuse_misspelling(name.upper())
+    # Libraries look for a proxy in the environment alone.
+    exported = {name.upper() for name in os.environ}
+    for name, value in in_file.items():
+        if value and name.upper() in set(PROXY_VARIABLES) - exported:
+            os.environ[name.upper()] = value
     try:
         return Settings()
     except ValidationError as error:
@@ -165,10 +175,10 @@ def load_settings() -> Settings:
         raise SettingsError(f"{name}{problem.rstrip('.')}.") from None
 
 
-def _names_in_env_file() -> list[str]:
+def _read_env_file() -> dict[str, str | None]:
     """Refuses a line that would be skipped: it might be the one that restricts access."""
     if not ENV_FILE.is_file():
-        return []
+        return {}
     try:
         with ENV_FILE.open(encoding=ENV_ENCODING) as file:
             lines = list(parse_stream(file))
@@ -181,7 +191,7 @@ def _names_in_env_file() -> list[str]:
             text, first = line.original
             number = first + text.removesuffix(text.lstrip()).count("\n")  # past blank lines
             raise SettingsError(f"Line {number} of .env is not of the form NAME=value.")
-    return [line.key for line in lines if line.key]
+    return {line.key: line.value for line in lines if line.key}
 
 
 def _refuse_misspelling(name: str) -> None:

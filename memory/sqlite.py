@@ -52,6 +52,8 @@ async def _open(folder: Path, stack: AsyncExitStack, *, read_only: bool) -> Stor
     async def connect(name: str, level: Literal["DEFERRED"] | None) -> aiosqlite.Connection:
         opening = aiosqlite.connect(folder / name, timeout=BUSY_SECONDS, isolation_level=level)
         connection = await stack.enter_async_context(opening)
+        # A write that was cancelled half-way would keep its lock even after `close`.
+        stack.push_async_callback(connection.rollback)
         for pragma in pragmas:
             await connection.execute_fetchall(f"PRAGMA {pragma}")
         return connection

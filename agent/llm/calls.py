@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from agent.llm.replies import without_thoughts
+from agent.llm.thoughts import without_thoughts
 from agent.llm.types import Meter, Piece, Request
 
 _OPENING, _CLOSING = "<think>", "</think>"
@@ -48,5 +48,5 @@ class Calls:
                 text = call.text.lstrip()
                 is_thinking = request.model in self._start_in_thought and _CLOSING not in text
                 if not (is_thinking or _OPENING.startswith(text)):
-                    return without_thoughts(text).strip()
+                    return without_thoughts(text, cut_off=True).strip()
         return ""

@@ -3,37 +3,44 @@
 import asyncio
 import copy
 import logging
-import random
+import time
+from collections import defaultdict
 from contextlib import aclosing
-from typing import Self
+from typing import NamedTuple, Self
 
 from agent.llm.calls import Calls
-from agent.llm.replies import Reply, without_thoughts
+from agent.llm.caps import SHORTEST_REPLY_TOKENS, Caps
+from agent.llm.forms import Form
+from agent.llm.hosted import Hosted
+from agent.llm.replies import Reply, read_reply
+from agent.llm.retries import Retries
 from agent.llm.slots import Slots
-from agent.llm.tasks import BadReply, Filling, Form, Prose, Result, Task
-from agent.llm.tokens import estimate_tokens
+from agent.llm.tasks import Filling, Prose, Result, Task
+from agent.llm.tokens import estimate_tokens, size_of
 from agent.llm.types import (
     Backend,
-    Message,
     Meter,
     ModelError,
     Piece,
     Prompt,
     Request,
     Setback,
+    TooLarge,
     Usage,
 )
 
 log = logging.getLogger(__name__)
 
-TRIES = 3
 FIRST_BACK_OFF_SECONDS = 1.0
-LONGEST_WAIT_SECONDS = 60
-THINKING_TOKENS = 4096  # added to the cap of a model whose reasoning has used one up
+MOST_LOWERINGS = 4  # of one call's cap
 LOOP_PENALTY = 0.5
-SHORTEST_REPLY_TOKENS = 128
-OPENING_PIECES = 8
-MESSAGE_TOKENS = 8  # what a chat template puts around a message
+
+
+class Wait(NamedTuple):
+    """A call that is waiting out a rate limit."""
+
+    meter: Meter
+    until: float  # by `time.monotonic`
 
 
 class _Unmetered:
@@ -54,16 +61,28 @@ class Models:
         *,
         context_tokens: int,
         concurrency: int,
+        context_is_a_guess: bool = False,  # then reasoning may go beyond it
         log_prompts: bool = False,
         meter: Meter | None = None,
     ) -> None:
-        self.context_tokens = context_tokens
         self.calls = Calls()
+        self.waits: list[Wait] = []
+        self._context_tokens = context_tokens
+        self._context_is_a_guess = context_is_a_guess
         self._backend = backend
         self._slots = Slots(concurrency)
         self._log_prompts = log_prompts
         self._meter: Meter = meter or _Unmetered()
-        self._thinkers: set[str] = set()
+        self._caps: defaultdict[str, Caps] = defaultdict(Caps)
+
+    @property
+    def context_tokens(self) -> int:
+        """The room for a prompt and the words of its reply, by all that is known so far."""
+        caps = self._caps[self._backend.model_for(Prompt("", "", "", 0, 0))]
+        if self._context_is_a_guess and not caps.total:
+            return self._context_tokens
+        room = min(self._context_tokens, caps.total or self._context_tokens)
+        return room - min(caps.thinking, room // 3)
 
     def metered(self, meter: Meter) -> Self:
         """The same back end and the same limit, on somebody's account."""
@@ -75,6 +94,12 @@ class Models:
         """Somebody has begun to wait for a background call, which may now have a slot."""
         self._slots.admit()
 
+    def learnt(self, prompt: Prompt) -> list[str]:
+        """What the calls so far have shown of this prompt's model, in words for `doctor`."""
+        model = self._backend.model_for(prompt)
+        quirks = self._backend.quirks(model) if isinstance(self._backend, Hosted) else []
+        return [*self._caps[model].in_words(), *quirks]
+
     async def write(self, prompt: Prompt) -> str:
         return await self._complete(Prose(prompt))
 
@@ -82,40 +107,60 @@ class Models:
         return await self._complete(Filling(prompt, schema))
 
     async def _complete(self, task: Task[Result]) -> Result:
-        failures = 0
+        caps = self._caps[self._backend.model_for(task.prompt)]
+        retries = Retries(FIRST_BACK_OFF_SECONDS)
+        refusals: list[TooLarge] = []
         while True:
+            request, limit = self._request(task, caps, refusals)
+            wanted = task.max_tokens
             try:
-                reply = await self._send(task, self._request(task))
-                if (result := task.take(reply)) is not None:
+                reply = await self._send(task.prompt, request, caps)
+                if reply.spent_on_thought:
+                    if self._request(task, caps, refusals)[0].max_tokens <= request.max_tokens:
+                        raise _out_of_room(request, limit)
+                elif (result := task.take(reply)) is not None:
                     return result
+            except TooLarge as refusal:
+                caps.learn_limit(refusal, request.size)
+                if refusal.cap < SHORTEST_REPLY_TOKENS or len(refusals) == MOST_LOWERINGS:
+                    raise
+                log.info("%s: the cap is lowered to %d. %s", request.step, refusal.cap, refusal)
+                refusals.append(refusal)
             except Setback as setback:
-                failures += 1
-                log.warning("%s, try %d of %d: %s", task.prompt.step, failures, TRIES, setback)
-                await _back_off(setback, failures)
+                if limit and task.max_tokens > wanted:
+                    raise limit from None  # it was cut off, and no larger cap would be accepted
+                await self._pause(request, setback, retries.pause_after(setback))
 
-    def _request(self, task: Task[Result]) -> Request:
+    def _request(
+        self, task: Task[Result], caps: Caps, refusals: list[TooLarge]
+    ) -> tuple[Request, TooLarge | None]:
+        """The next try and, if the server's limit lowers its cap, the refusal that told of it."""
         prompt, messages = task.prompt, task.messages()
-        model = self._backend.model_for(prompt)
-        size = _size(messages)
-        room = self.context_tokens - size
+        size = size_of(messages)
+        room = self._context_tokens - size
         if room < min(prompt.max_tokens, SHORTEST_REPLY_TOKENS):
             raise ModelError(
                 "too_long",
-                f"about {size:,} tokens leave no room to reply within {self.context_tokens:,}",
+                f"about {size:,} tokens leave no room to reply within {self._context_tokens:,}",
             )
-        cap = task.max_tokens + (THINKING_TOKENS if model in self._thinkers else 0)
-        return Request(
+        room += caps.thinking if self._context_is_a_guess else 0
+        cap, limit = caps.within_limits(min(task.max_tokens + caps.thinking, room), size)
+        if refusals and refusals[-1].cap < cap:
+            cap, limit = refusals[-1].cap, refusals[-1]
+        request = Request(
             step=prompt.step,
-            model=model,
+            model=self._backend.model_for(prompt),
             messages=messages,
             temperature=prompt.temperature,
-            max_tokens=min(cap, room),
+            max_tokens=cap,
             schema=task.schema,
             frequency_penalty=LOOP_PENALTY if task.looped else None,
+            fast=prompt.fast,
+            thinks=caps.thinking > 0,
         )
+        return request, limit
 
-    async def _send(self, task: Task[Result], request: Request) -> Reply:
-        prompt = task.prompt
+    async def _send(self, prompt: Prompt, request: Request, caps: Caps) -> Reply:
         pieces: list[Piece] = []
         async with (
             self._slots.one_for(self._meter),
@@ -129,8 +174,6 @@ class Models:
                 async with aclosing(self._backend.stream(request)) as stream:
                     async for piece in stream:
                         pieces.append(piece)  # kept even if the stream then fails
-                        if len(pieces) <= OPENING_PIECES:
-                            task.glance("".join(piece.text for piece in pieces))
             except ModelError as error:
                 self._log_text(request, "error", error.said)
                 if not pieces:
@@ -141,39 +184,29 @@ class Models:
                 usage = usage or _usage(request, pieces, text)
                 await self._meter.record(prompt, usage)
         self._log_text(request, "reply", text)
-        return self._reply(request, pieces, without_thoughts(text))
+        return read_reply(request, pieces, caps)
 
-    def _reply(self, request: Request, pieces: list[Piece], text: str) -> Reply:
-        finishes = {piece.finish for piece in pieces if piece.finish}
-        if not finishes:
-            raise Setback("server_down", "the reply broke off before its end")
-        if "refused" in finishes:
-            raise ModelError("refusal", "the model or its content filter declined")
-        cut_off = "cut_off" in finishes
-        # A reply that is cut off with so little to show has spent its tokens on reasoning.
-        if cut_off and estimate_tokens(text) < request.max_tokens / 3:
-            self._thinkers.add(request.model)
-        return Reply(text, cut_off)
+    async def _pause(self, request: Request, setback: Setback, seconds: float | None) -> None:
+        log.warning("%s failed: %s", request.step, setback)
+        if seconds is None:
+            raise setback from None
+        wait = Wait(self._meter, time.monotonic() + seconds)
+        shown = self.waits if setback.cause == "rate_limit" else []
+        shown.append(wait)
+        try:
+            await asyncio.sleep(seconds)
+        finally:
+            shown.remove(wait)
 
     def _log_text(self, request: Request, label: str, text: str) -> None:
         if self._log_prompts and text:
             log.info("%s, %s:\n%s", request.step, label, text)
 
 
-async def _back_off(setback: Setback, failures: int) -> None:
-    """Wait until the next try is due, or raise if there is to be none."""
-    detail = setback.detail
-    if setback.wait:
-        detail += f"; the server asks for a wait of {setback.wait:,.0f} s"
-    if failures == TRIES or setback.wait > LONGEST_WAIT_SECONDS:
-        raise ModelError(setback.cause, detail, said=setback.said) from None
-    if not isinstance(setback, BadReply):
-        back_off = FIRST_BACK_OFF_SECONDS * 2 ** (failures - 1) * random.uniform(0.75, 1.25)
-        await asyncio.sleep(max(setback.wait, back_off))
-
-
-def _size(messages: list[Message]) -> int:
-    return sum(estimate_tokens(message["content"]) + MESSAGE_TOKENS for message in messages)
+def _out_of_room(request: Request, limit: TooLarge | None) -> ModelError:
+    if limit and limit.cause in ("quota", "account_limit"):
+        return ModelError(limit.cause, limit.summary)
+    return ModelError("reasoning", f"it was still thinking after {request.max_tokens:,} tokens")
 
 
 def _usage(request: Request, pieces: list[Piece], text: str) -> Usage:
@@ -181,4 +214,5 @@ def _usage(request: Request, pieces: list[Piece], text: str) -> Usage:
     counts = [piece.usage for piece in pieces if piece.usage]
     if counts:
         return counts[-1]
-    return Usage(request.model, _size(request.messages), estimate_tokens(text))
+    thoughts = "".join(piece.thoughts for piece in pieces)
+    return Usage(request.model, request.size, estimate_tokens(thoughts + text))

@@ -1,23 +1,28 @@
-"""Reading what a model wrote: thoughts, fences, loops and seams."""
+"""Reading what a model wrote: whether it is whole, and where a continuation joins it."""
 
 import re
 from dataclasses import dataclass
 
-# Some chat templates open the block themselves, so that the reply holds only its end.
-_THOUGHTS = re.compile(
-    r"\s*<think>.*?(?:</think>|\Z)|(?:(?!<think>).)*?^</think>", re.DOTALL | re.MULTILINE
-)
+from agent.llm.caps import Caps
+from agent.llm.thoughts import lone_end, without_thoughts
+from agent.llm.tokens import estimate_tokens
+from agent.llm.types import ModelError, Piece, Request, Setback
+
 _BREAK = re.compile(r"""\s*\n\s*|(?<=[^\d\s])[.!?]["”’)*_]*\s+|[。！？][”」』）*_]*\s*""")
-_TAGGED = re.compile(r"^<(\w+)>\n.*?\n</\1>$", re.DOTALL | re.MULTILINE)
-_PROMPT_OPENING = re.compile(r"\s*<(?:request|notes|plan|outline|context|passages)>")
 _FENCE = re.compile(r"^ *(?:```|~~~)", re.MULTILINE)
 _BLOCK_START = re.compile(r"#{1,6} |[-*>] |\d+\. |```|~~~")
+_LEAST_THOUGHT_TOKENS = 12  # with thinking switched off, some models still write the empty tags
 
 
 @dataclass(frozen=True)
 class Reply:
     text: str  # without thoughts
     cut_off: bool
+    is_unconfirmed: bool = False  # the server did not say why it ended
+
+    @property
+    def spent_on_thought(self) -> bool:
+        return self.cut_off and not self.text.strip()
 
     @property
     def loops(self) -> bool:
@@ -25,28 +30,42 @@ class Reply:
         return self.cut_off and len(self.text) > 60 and self.text.count(self.text[-60:]) >= 3
 
 
-def without_thoughts(text: str) -> str:
-    thoughts = _THOUGHTS.match(text)
-    return text[thoughts.end() :] if thoughts else text
+def read_reply(request: Request, pieces: list[Piece], caps: Caps) -> Reply:
+    """The reply that the pieces make. What they show of the model's reasoning goes into `caps`."""
+    finishes = {piece.finish for piece in pieces if piece.finish}
+    if "refused" in finishes:
+        raise ModelError("refusal", "the model or its content filter declined")
+    if not finishes or "failed" in finishes:
+        raise Setback("server_down", "the reply broke off before its end")
+    # Half of a surrogate pair may come in one piece, and half in the next.
+    raw = "".join(piece.text for piece in pieces)
+    raw = raw.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    usage = next((piece.usage for piece in reversed(pieces) if piece.usage), None)
+    is_unconfirmed = finishes == {"unstated"}
+    hit_cap = usage is not None and usage.output_tokens >= request.max_tokens
+    cut_off = "cut_off" in finishes or (hit_cap and (is_unconfirmed or not raw.strip()))
+
+    text = without_thoughts(raw, cut_off=cut_off)
+    caps.opens_in_thought |= lone_end(raw) > 0
+    is_no_json = request.schema is not None and "{" not in text[:200]
+    if cut_off and text == raw and (caps.opens_in_thought or is_no_json):
+        text = ""
+    thoughts = "".join(piece.thoughts for piece in pieces) + raw.removesuffix(text)
+    thought_tokens = (usage and usage.reasoning_tokens) or estimate_tokens(thoughts)
+    # Reasoning may be hidden altogether. Then a reply is cut off with little to show.
+    if cut_off and estimate_tokens(text) < request.max_tokens / 3:
+        thought_tokens = max(thought_tokens, request.max_tokens)
+    if thought_tokens > _LEAST_THOUGHT_TOKENS:
+        caps.saw_thinking(thought_tokens)
+    return Reply(text, cut_off, is_unconfirmed)
 
 
-def echoes(prompt: str, reply: str) -> bool:
-    """Whether a reply gives back the prompt's own instructions, or several of its tagged parts."""
-    lines = {line.strip() for line in reply.splitlines()}
-    tags = {f"<{part[1]}>" for part in _TAGGED.finditer(prompt)}
-    instructions = {line for line in _TAGGED.sub("", prompt).splitlines() if len(line) > 50}
-    return len(tags & lines) > 1 or any(not line.startswith("#") for line in instructions & lines)
-
-
-def opens_like_a_prompt(opening: str) -> bool:
-    """Whether a reply has begun with the prompt's own markup. The rest is then no better."""
-    return bool(_PROMPT_OPENING.match(opening))
-
-
-def json_in(text: str) -> str:
-    """The object in a reply, without a fence or remarks around it."""
-    fenced = re.search(r"^```\w*\s*(\{.*?\})\s*^```", text, re.DOTALL | re.MULTILINE)
-    return fenced[1] if fenced else text[text.find("{") : text.rfind("}") + 1]
+def looks_whole(text: str) -> bool:
+    """Whether prose ends as a sentence, a list, or a short last line such as a signature."""
+    *earlier, last = text.strip().splitlines()
+    if len(_FENCE.findall(text)) % 2 or last[-1] in ",;:，；：、":
+        return False
+    return not last[-1].isalnum() or bool(earlier and (len(last) < 30 or _BLOCK_START.match(last)))
 
 
 def whole_sentences(text: str) -> str:

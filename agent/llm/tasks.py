@@ -3,23 +3,16 @@
 from abc import ABC, abstractmethod
 from typing import Generic, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
-from agent.llm.replies import (
-    Reply,
-    echoes,
-    join,
-    json_in,
-    opens_like_a_prompt,
-    whole_sentences,
-)
+from agent.llm.forms import Form, NoJson, read_form
+from agent.llm.replies import Reply, join, looks_whole, whole_sentences
 from agent.llm.schemas import describe, strict_schema
 from agent.llm.types import JsonSchema, Message, ModelError, Prompt, Setback
 
 MAX_CONTINUATIONS = 2
 
 Result = TypeVar("Result")
-Form = TypeVar("Form", bound=BaseModel)
 
 
 class BadReply(Setback):
@@ -41,9 +34,6 @@ class Task(ABC, Generic[Result]):
         *earlier, (role, last) = [("system", self.prompt.system), *self._turns()]
         turns = [*earlier, (role, last + self._complaint)]
         return [{"role": role, "content": content} for role, content in turns]
-
-    def glance(self, opening: str) -> None:
-        """Raise BadReply if a reply's first words show that it is not worth paying for the rest."""
 
     @abstractmethod
     def take(self, reply: Reply) -> Result | None:
@@ -69,15 +59,8 @@ class Prose(Task[str]):
         super().__init__(prompt)
         self._written = ""
         self._continuations = 0
-        self._echoed = False
-
-    def glance(self, opening: str) -> None:
-        if opens_like_a_prompt(opening):
-            raise self._reject_echo()
 
     def take(self, reply: Reply) -> str | None:
-        if not self.prompt.may_be_quoted and echoes(self.prompt.user, reply.text):
-            raise self._reject_echo()
         text = join(self._written, reply.text)
         if reply.cut_off:
             text = whole_sentences(text)
@@ -86,6 +69,8 @@ class Prose(Task[str]):
             raise self._reject_cut_off(reply)
         if adds_nothing:
             raise self._reject("was empty", "Write the text.")
+        if reply.is_unconfirmed and not reply.cut_off and not looks_whole(text):
+            raise Setback("server_down", "the reply broke off before its end")
         if not reply.cut_off:
             return text.strip()
         if self._continuations == MAX_CONTINUATIONS:
@@ -94,15 +79,7 @@ class Prose(Task[str]):
         self._written, self._complaint = text, ""
         return None
 
-    def _reject_echo(self) -> BadReply:
-        self._echoed, self._complaint = True, ""
-        return BadReply("copied out the prompt")
-
     def _turns(self) -> list[tuple[str, str]]:
-        if self._echoed and not self._written:
-            # Small models copy less once the task has a turn of its own.
-            background, _, task = self.prompt.user.rpartition("\n")
-            return [("user", background or task), ("assistant", "OK."), ("user", task)]
         if not self._written:
             return [("user", self.prompt.user)]
         return [
@@ -124,7 +101,9 @@ class Filling(Task[Form]):
         if not reply.text.strip():
             raise self._reject("was empty", "Reply with the JSON object.")
         try:
-            return self._form.model_validate_json(json_in(reply.text))
+            return read_form(reply.text, self._form)
+        except NoJson as error:
+            raise self._reject("was not the JSON asked for", f"Fix this: {error}") from None
         except ValidationError as error:
             faults = "; ".join(
                 f"{'.'.join(map(str, fault['loc'])) or 'the object'}: {fault['msg']}"

@@ -4,6 +4,8 @@ from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
+from agent.llm.tokens import size_of
+
 JsonSchema = dict[str, Any]
 Message = dict[str, str]  # role and content
 
@@ -11,6 +13,8 @@ Cause = Literal[
     "bad_key",
     "no_such_model",
     "quota",
+    "daily_limit",
+    "account_limit",
     "rate_limit",
     "server_down",
     "silence",
@@ -18,6 +22,7 @@ Cause = Literal[
     "refusal",
     "bad_request",
     "bad_reply",
+    "reasoning",
 ]
 
 
@@ -29,7 +34,6 @@ class Prompt:
     temperature: float
     max_tokens: int
     fast: bool = False  # a cheaper model will do
-    may_be_quoted: bool = False  # it is all a person's text, so a line given back is no echo
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Usage:
     model: str
     input_tokens: int
     output_tokens: int
+    reasoning_tokens: int = 0  # those of the output that were thoughts, where a server says
 
 
 class ModelError(Exception):
@@ -47,6 +52,11 @@ class ModelError(Exception):
         self.cause = cause
         self.detail = detail  # fit for a thread: short, with no key and nobody's text
         self.said = said  # the server's own words, which may quote the prompt
+
+    def quote(self, message: str) -> None:
+        """Add the server's words to the detail. The text for the log stays without them."""
+        if message:
+            self.detail = f"{self.detail}: “{message}”" if self.detail else f"“{message}”"
 
 
 class Meter(Protocol):
@@ -77,23 +87,25 @@ class Request:
     max_tokens: int
     schema: JsonSchema | None = None
     frequency_penalty: float | None = None
+    fast: bool = False
+    thinks: bool = False  # the model is known to reason first, perhaps in silence
+
+    @property
+    def size(self) -> int:
+        return size_of(self.messages)
 
 
-Finish = Literal["done", "cut_off", "refused"]
+# "unstated": the reply came to an orderly end, for no reason that we know.
+Finish = Literal["done", "cut_off", "refused", "failed", "unstated"]
 
-# By finish reason. Any other, such as "error" or "abort", leaves the reply unfinished.
-FINISHES: dict[str, Finish] = {
-    "stop": "done",
-    "eos": "done",
-    "eos_token": "done",
-    "end_turn": "done",
-    "stop_sequence": "done",
-    "length": "cut_off",
-    "max_tokens": "cut_off",
-    "model_length": "cut_off",
-    "content_filter": "refused",
-    "refusal": "refused",
+_REASONS: dict[Finish, str] = {
+    "done": "stop eos eos_token end_turn stop_sequence complete",
+    "cut_off": "length max_tokens model_length model_context_window_exceeded",
+    "refused": "content_filter content_filtered refusal safety recitation blocklist"
+    " prohibited_content spii sensitive guardrail_intervened error_toxic",
+    "failed": "error abort cancelled network_error insufficient_system_resource",
 }
+FINISHES = {reason: finish for finish, reasons in _REASONS.items() for reason in reasons.split()}
 
 
 @dataclass(frozen=True)
@@ -103,6 +115,7 @@ class Piece:
     text: str = ""
     finish: Finish | None = None
     usage: Usage | None = None
+    thoughts: str = ""
 
 
 class Setback(ModelError):
@@ -111,6 +124,18 @@ class Setback(ModelError):
     def __init__(self, cause: Cause, detail: str, *, said: str = "", wait: float = 0) -> None:
         super().__init__(cause, detail, said=said)
         self.wait = wait  # the seconds that the server asked for
+
+
+class TooLarge(ModelError):
+    """The server refused the request's size. With `cap`, if that leaves any room, it may pass."""
+
+    def __init__(
+        self, cause: Cause, detail: str, *, cap: int, limits: Literal["reply", "total", "this call"]
+    ) -> None:
+        super().__init__(cause, detail)
+        self.summary = detail  # without the server's words
+        self.cap = cap
+        self.limits = limits
 
 
 class Backend(Protocol):

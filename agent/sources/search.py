@@ -6,6 +6,8 @@ from typing import Any, Protocol
 import aiohttp
 from pydantic import BaseModel, ValidationError
 
+from agent.http import session_for
+from agent.proxies import BadProxy
 from agent.sources.documents import Document, Unreadable
 from agent.sources.fetching import describe
 
@@ -71,7 +73,7 @@ class _Reply(BaseModel):
 async def _ask(method: str, url: str, **request: Any) -> _Reply:
     try:
         async with (
-            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=SECONDS)) as session,
+            session_for(url, seconds=SECONDS) as session,
             session.request(method, url, **request) as response,
         ):
             if not response.ok:
@@ -79,6 +81,8 @@ async def _ask(method: str, url: str, **request: Any) -> _Reply:
             return _Reply.model_validate_json(await response.read())
     except ValidationError:
         raise Unreadable("search_failed", "not a search reply") from None
+    except BadProxy as error:
+        raise Unreadable("search_failed", str(error)) from None
     except (aiohttp.ClientError, TimeoutError, ValueError) as error:
         # The original would take the key and the query into any logged traceback.
         raise Unreadable("search_failed", describe(error)) from None

@@ -35,13 +35,14 @@ def warn_if_embedded(settings: Settings) -> None:
 
 def launch(command: Coroutine[None, None, None]) -> None:
     from agent.llm.types import ModelError
+    from agent.proxies import BadProxy
     from bots.platform import PlatformError
     from memory.outages import Outage
     from memory.storage import StorageError
 
     try:
         asyncio.run(command)
-    except (SettingsError, StorageError, Outage, PlatformError) as error:
+    except (SettingsError, StorageError, Outage, PlatformError, BadProxy) as error:
         fail(str(error))
     except ModelError as error:
-        fail(error.detail)
+        fail(error.detail or error.cause)

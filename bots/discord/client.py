@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 import aiohttp
 import discord
 
+from agent.http import route_to
 from bots.platform import PlatformError, Refused, Unavailable
 
 CALL_SECONDS = 30.0
@@ -29,6 +30,7 @@ def new_client() -> discord.Client:
         allowed_mentions=discord.AllowedMentions.none(),
         max_ratelimit_timeout=CALL_SECONDS,
         guild_ready_timeout=0.1,  # a server that is announced later is fetched when needed
+        **route_to(discord.http.Route.BASE),
     )
 
 

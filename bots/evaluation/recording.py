@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import BaseModel
 
 from agent.llm.client import Models
-from agent.llm.tasks import Form
+from agent.llm.forms import Form
 from agent.llm.types import Meter, Prompt
 
 
@@ -13,7 +13,7 @@ class RecordingModels(Models):
     """Passes every call on, and notes each form that is filled in."""
 
     def __init__(self, models: Models, forms: list[tuple[Prompt, BaseModel]]) -> None:
-        self.context_tokens = models.context_tokens
+        vars(self).update(vars(models))
         self.forms = forms
         self._models = models
 

@@ -91,7 +91,6 @@ async def by_one_prompt(request: Request, dispatcher: Dispatcher) -> Attempt:
             step="plain",
             system="You are a helpful assistant.",
             user=material + request.prompt,
-            may_be_quoted=True,
             temperature=0.5,
             max_tokens=min(max(LEAST_TOKENS, TOKENS_PER_WORD * (request.size or 0)), MOST_TOKENS),
         )

@@ -45,9 +45,14 @@ class Slack:
     async def close(self) -> None:
         if self._connection:
             await self._connection.close()
+        await self._web.close()
+        await self._impatient_web.close()
 
     async def check(self) -> list[Finding]:
-        return await checks.findings(self._impatient_web, self._app_token)
+        try:
+            return await checks.findings(self._impatient_web, self._app_token)
+        finally:
+            await self._impatient_web.close()
 
     async def complete(self, event: Event) -> Event:
         return await self._directory.complete(event)

@@ -9,6 +9,7 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 
+from agent.http import session_for
 from bots.platform import FORM_ACTION, Listener, PlatformError, Unavailable
 from bots.slack import incoming
 from bots.slack.web import TIMEOUT, Json, Web, sdk_log
@@ -23,8 +24,11 @@ _ANYTHING = re.compile("")
 class Connection:
     def __init__(self, web: Web, app_token: str, me: incoming.Identity, listener: Listener) -> None:
         self._listener = listener
+        self._api_url = web.base_url
+        # Not the app's client: Bolt copies that for lazy listeners, and cannot copy a session.
+        opener = AsyncWebClient(base_url=web.base_url, timeout=TIMEOUT, logger=sdk_log)
         self._handler = AsyncSocketModeHandler(
-            _bolt_app(web, me, listener), app_token, ping_interval=PING_SECONDS
+            _bolt_app(web, me, listener), app_token, web_client=opener, ping_interval=PING_SECONDS
         )
         self._handler.client.message_listeners.append(self._on_frame)
 
@@ -34,9 +38,15 @@ class Connection:
         return not (client.stale or client.current_session is None or client.current_session.closed)
 
     async def open(self) -> None:
+        # The SDK's own reading of the environment knows neither NO_PROXY nor SOCKS.
+        client = self._handler.client
+        await client.aiohttp_client_session.close()
+        session = session_for(self._api_url, seconds=TIMEOUT)
+        client.aiohttp_client_session = client.web_client.session = session
+        client.proxy = client.web_client.proxy = None
         try:
             async with asyncio.timeout(2 * TIMEOUT):  # the SDK would keep trying for ever
-                await self._handler.client.connect()  # type: ignore[no-untyped-call]
+                await client.connect()  # type: ignore[no-untyped-call]
         except TimeoutError:
             await self.close()
             raise Unavailable("Slack's Socket Mode connection could not be opened") from None

@@ -4,9 +4,9 @@ import asyncio
 import time
 from contextlib import suppress
 
-import aiohttp
 from yarl import URL
 
+from agent.http import session_for
 from bots.events import Attachment, Place
 from bots.platform import File, PlatformError, Receipt, Refused, Unavailable
 from bots.slack.web import Web, translated
@@ -68,8 +68,8 @@ async def _get(web: Web, url: URL, attachment: Attachment) -> tuple[bytes, str]:
     # aiohttp drops the token when a redirect leaves the host.
     headers = {"Authorization": f"Bearer {web.token}"}
     async with (
-        aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(DOWNLOAD_SECONDS)) as session,
-        session.get(url, headers=headers, proxy=web.proxy) as response,
+        session_for(str(url), seconds=DOWNLOAD_SECONDS) as session,
+        session.get(url, headers=headers) as response,
     ):
         if not response.ok:
             failure = Unavailable if response.status == 429 or response.status >= 500 else Refused

@@ -12,6 +12,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
+from agent.http import session_for
 from bots.platform import PlatformError, Refused, Unavailable
 
 Json = dict[str, Any]
@@ -62,6 +63,13 @@ class Web(AsyncWebClient):
             token, api_url or self.BASE_URL, TIMEOUT, logger=sdk_log, retry_handlers=[]
         )
         self._attempts = attempts
+        # The SDK's own reading of the environment knows neither NO_PROXY nor SOCKS.
+        self.proxy = None
+
+    async def close(self) -> None:
+        session, self.session = self.session, None
+        if session:
+            await session.close()
 
     async def api_call(self, api_method: str, **request: Any) -> AsyncSlackResponse:
         def is_safe_to_repeat(error: BaseException) -> bool:
@@ -78,6 +86,8 @@ class Web(AsyncWebClient):
         return await retrying(self._call_once, api_method, request)
 
     async def _call_once(self, method: str, request: Json) -> AsyncSlackResponse:
+        # One session for all calls, or each would pay for a TLS handshake.
+        self.session = self.session or session_for(self.base_url, seconds=TIMEOUT)
         with translated(method):
             return await super().api_call(method, **deepcopy(request))  # the SDK alters them
 

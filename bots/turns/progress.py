@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -12,6 +13,7 @@ from bots.commands.registry import buttons_for
 from bots.messages import Markdown, Words, joined
 from bots.platform import Message, Refused, Unavailable
 from bots.tasks import is_set_within
+from bots.threads.spending import Account
 from bots.threads.thread import Thread
 
 log = logging.getLogger(__name__)
@@ -97,7 +99,19 @@ async def _updates(thread: Thread, ended: asyncio.Event) -> AsyncIterator[Messag
         elif pacer.grants_edit(place.workspace, place.id):
             pause, seconds = SECONDS_BETWEEN_UPDATES, round(time.monotonic() - started)
             line = thread.words("progress.line", doing=thread.doing, seconds=seconds)
+            if wait := _seconds_to_wait(thread):
+                line = thread.words("progress.waiting", doing=thread.doing, seconds=wait)
             yield _message(thread.platform.split(line)[0], thread.words)
+
+
+def _seconds_to_wait(thread: Thread) -> int:
+    """For a rate limit, by any of the thread's calls: a draft begun ahead of approval counts."""
+    ends = [
+        until
+        for meter, until in thread.services.models.waits
+        if isinstance(meter, Account) and meter.records == thread.records
+    ]
+    return max(math.ceil(max(ends, default=0) - time.monotonic()), 0)
 
 
 def _message(text: str, words: Words) -> Message:

@@ -1,8 +1,13 @@
 """A failure is named in the thread, with Retry, and costs no finished work."""
 
+import re
+
 import pytest
 
+from bots.delivery import pacing
+from bots.turns import progress
 from tests.e2e.team import REQUEST
+from tests.servers.chat import until
 from tests.servers.model import KEY, CutOff, Dropped, Hang, Says, Status
 from tests.servers.replies.text import prose
 
@@ -10,11 +15,13 @@ FAILURES = [
     ([Status(401, f"Incorrect API key provided: {KEY}")], "refused the API key"),
     ([Status(404, "The model `scripted` does not exist")], "no such model"),
     ([Status(429, "insufficient_quota")], "quota or credit is used up"),
-    ([Status(429)] * 3, "rate-limiting"),
+    ([Status(429, "Over the limit of requests per day.")], "daily limit"),
+    ([Status(413, "Tokens per minute: Limit 100, Requested 90000")], "waiting cannot help"),
+    ([Status(429, headers={"Retry-After": "900"})], "rate-limiting"),
     ([Status(503), Dropped("Half a"), Status(500)], "down or unreachable"),
     ([Status(400, "Maximum context length exceeded")], "too much text"),
     ([Says("No.", finish="content_filter")], "declined to write"),
-    ([Status(422)], "rejected my request"),
+    ([Status(422, "No *tea* today.")], "rejected my request. (HTTP 422: “No *tea* today.”)"),
     (["", " ", "<think>Hm.</think>"], "no usable reply"),
 ]
 
@@ -40,6 +47,18 @@ async def test_silence_is_named(team):
     await team.start(COPYDESK_SILENCE_SECONDS="0.2")
     team.writer.always("draft", Hang())
     assert "went silent" in (await team.reply(thread, "Ann", "approve")).text
+
+
+@pytest.mark.on("slack")
+async def test_a_wait_for_a_rate_limit_is_shown(team, monkeypatch):
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0.05)
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_UPDATES", 0.05)
+    monkeypatch.setattr(pacing, "SECONDS_BETWEEN_EDITS", 0.05)
+    team.model.script = lambda call: Status(429, headers={"Retry-After": "60"})
+    thread = await team.ask("Ann", wait=False)
+    await until(lambda: re.search(r"rate limit, \d\d s more", team.said(thread).text))
+    await team.reply(thread, "Ann", "stop")
+    assert not team.dispatcher.services.models.waits
 
 
 async def test_a_turn_has_a_time_limit(team):

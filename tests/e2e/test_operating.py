@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from bots.cli import app
 from bots.turns import maintenance
 from tests.servers.chat import until
-from tests.servers.model import KEY, Hang, Status
+from tests.servers.model import KEY, Hang, Says, Status
 from tests.servers.writer import TITLE, verdict
 
 DATA = Path("data")
@@ -57,8 +57,9 @@ async def test_doctor_passes_a_sound_set_up_while_the_bot_runs(team, platform):
     checked = {"slack": "Slack scopes", "discord": "Discord intent"}[platform]
     for subject in ("Data in", checked, "Model scripted", "Fast model mini"):
         assert f"ok    {subject}" in result.output
-    asked = [(call.model, call.body["response_format"]["type"]) for call in team.calls()]
-    assert asked == [("scripted", "json_schema"), ("mini", "json_schema")]
+    asked = [(call.model, "response_format" in call.body) for call in team.calls()]
+    assert asked == [("scripted", True), ("scripted", False), ("mini", True)]
+    assert "filled in a form and wrote prose" in result.output
 
 
 @pytest.mark.on("slack", "discord")
@@ -77,6 +78,15 @@ async def test_doctor_names_every_fault_with_its_fix(chat, model, platform, tmp_
     assert {"slack": "Add files:write", "discord": "Message Content"}[platform] in on_platform
     assert "did not accept the key). Check OPENAI_API_KEY" in of_model
     assert KEY not in result.output
+
+
+async def test_doctor_says_what_it_found_out_about_the_model(model):
+    said = Says({"is_about_cats": True}, thinks=10_000)
+    model.script.doctor = lambda call: Status(400, "No stream.") if call.body["stream"] else said
+    result = await copydesk("doctor", **model.env)
+    assert result.exit_code == 0
+    assert "reasons first" in result.output
+    assert "does not stream" in result.output
 
 
 async def test_doctor_fails_a_model_that_only_writes_prose(model):

@@ -12,30 +12,9 @@ def echo(call):
     return call.user
 
 
-async def test_a_reply_that_copies_the_prompt_is_asked_for_again(team):
-    team.writer.on("draft", echo, "<request>800 words on trunks")
-    article = team.said(await team.drafted()).article
-
-    assert "800 words" not in article
-    *_, ready, task = team.calls("draft")[1].messages
-    assert (ready["role"], task["role"]) == ("assistant", "user")
-    assert task["content"].startswith("Now write the full text of the section")
-    assert len(team.calls("draft")) == 6
-
-
 async def test_a_placeholder_is_no_title(team):
     team.writer.on("plan", lambda call: Writer().plan(call) | {"title": "{{ . }}"})
     assert f"**Plan v1** · {TITLE}" in team.said(await team.ask("Ann")).text
-
-
-async def test_a_failed_refit_keeps_the_section_and_the_card_reports_the_length(team):
-    team.writer.always("draft", lambda call: prose(50, call.user))
-    team.writer.always("refit", echo)
-    await team.start(COPYDESK_MAX_REVISIONS=0)
-    said = team.said(await team.drafted())
-
-    assert "The length is off: 213 / 800" in said.text
-    assert "Retry" not in said.buttons
 
 
 async def test_lines_of_the_plan_stay_out_of_the_article(team):
@@ -70,19 +49,6 @@ async def test_an_invented_figure_in_an_answer_is_flagged(team):
     team.writer.on("answer", "Delays fell by 40%, and costs by 88%.")
     answer = await team.reply(thread, "Bob", "what did we gain?")
     assert answer.text.endswith("No source for: 88%")
-
-
-async def test_a_patch_that_copies_its_background_is_not_applied(team):
-    first = prose(200, "first")
-    team.writer.on("draft", first)
-    team.writer.on("review", verdict(5, first[:40]))
-    team.writer.on(
-        "revise", lambda call: {"declined": [], "text": call.user.partition("</plan>")[0]}
-    )
-    article = team.said(await team.drafted()).article
-
-    assert len(team.calls("revise")) == 1
-    assert first in article
 
 
 async def test_a_copy_of_the_request_stays_out_of_the_article(team):

@@ -7,7 +7,7 @@ from tests import shortcuts
 
 for name in (
     "bots.cli.serving",
-    "agent.llm.hosted",
+    "agent.llm.connection",
     "bots.slack.adapter",
     "bots.discord.adapter",
     "bots.turns.distributed",

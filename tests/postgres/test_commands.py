@@ -81,7 +81,7 @@ async def test_write_doctor_trace_and_backup_need_no_data_folder(model, postgres
     written = await copydesk("write", "800 words on trunk-based development", **env)
     assert written.stdout.startswith("# Merge Daily")
 
-    model.script.on("doctor", {"is_about_cats": True})
+    model.script.doctor = {"is_about_cats": True}
     assert "ok    Data in Postgres" in (await copydesk("doctor", **env)).stdout
     [(thread,)] = query(url, "SELECT id FROM threads")
     assert (await copydesk("trace", thread, **env)).stdout.count(" draft ") >= 4
@@ -119,7 +119,7 @@ async def test_run_stops_with_one_line(chat, model, url, tmp_path):
     ],
 )
 async def test_doctor_refuses_an_empty_database_that_run_would(model, postgres, options, said):
-    model.script.on("doctor", {"is_about_cats": True})
+    model.script.doctor = {"is_about_cats": True}
     url = postgres.new_database(options)
     examined = await copydesk("doctor", **model.env, COPYDESK_DATABASE_URL=url)
     assert examined.exit_code == 1

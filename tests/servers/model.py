@@ -6,6 +6,8 @@ import json
 import math
 import re
 import time
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from aiohttp import web
@@ -26,6 +28,10 @@ class Call:
     @property
     def model(self):
         return self.body["model"]
+
+    @property
+    def cap(self):
+        return self.body.get("max_tokens") or self.body["max_completion_tokens"]
 
     @property
     def messages(self):
@@ -52,6 +58,7 @@ class Says:
     finish: str | None = "stop"
     usage: bool = True
     delta: str = "content"  # or "refusal", or "reasoning_content"
+    thinks: int = 0  # tokens of hidden reasoning, which count against the cap
 
 
 @dataclass
@@ -63,7 +70,7 @@ class CutOff(Says):
 
 @dataclass
 class Unfinished(Says):
-    """The text, in a stream that closes properly but gives no finish reason."""
+    """The text, in a stream that closes with neither a finish reason nor `[DONE]`."""
 
     finish: str | None = None
     usage: bool = False
@@ -75,6 +82,15 @@ class Dropped(Unfinished):
 
 class Hang(Unfinished):
     """The text, if any, and then silence for good."""
+
+
+@dataclass
+class Raw:
+    """HTTP 200 with these strings or bytes, one write each. They may go on for ever."""
+
+    parts: Iterable
+    pause: float = 0
+    content_type: str = "text/event-stream"
 
 
 @dataclass
@@ -97,10 +113,11 @@ class Garbage:
 class ModelServer:
     """Started by `async with`. An exception in the script is HTTP 400, and is raised on exit."""
 
-    def __init__(self, script, *, first_token_seconds=0, tokens_per_second=None):
+    def __init__(self, script, *, first_token_seconds=0, tokens_per_second=None, by_token=False):
         self.script = script
         self.first_token_seconds = first_token_seconds
         self.tokens_per_second = tokens_per_second
+        self.by_token = by_token  # a chunk for each token, as real servers send
         self.calls = []
         self._script_errors = []
 
@@ -135,6 +152,10 @@ class ModelServer:
                     return web.json_response(body, status=status, headers=headers)
                 case Garbage(body, content_type):
                     return web.Response(text=body, content_type=content_type)
+                case Raw() as raw:
+                    return await _send_raw(request, raw)
+                case Says(thinks=thinks) if thinks and thinks >= call.cap:
+                    return await self._stream(request, call, CutOff(thinks=call.cap))
                 case reply:
                     return await self._stream(request, call, reply)
         finally:
@@ -145,13 +166,15 @@ class ModelServer:
             reply = self.script(call)
             reply = await reply if inspect.isawaitable(reply) else reply
             reply = Says(reply) if isinstance(reply, str | dict) else reply
-            assert isinstance(reply, Says | Status | Garbage), f"{call.step}: got {reply!r}"
+            assert isinstance(reply, Says | Status | Garbage | Raw), f"{call.step}: got {reply!r}"
         except Exception as error:
             self._script_errors.append(error)
             return Status(400, "The script failed.")
         return reply
 
     async def _stream(self, request, call, reply):
+        if not call.body.get("stream"):
+            return _whole(call, reply)
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
 
         async def send(**fields):
@@ -175,17 +198,17 @@ class ModelServer:
                 await send(choices=choice({}, reply.finish))
                 call.delivered = True
             if reply.usage and call.body.get("stream_options", {}).get("include_usage"):
-                await send(choices=[], usage=_usage(call))
-            await response.write_eof(b"data: [DONE]\n\n")
+                await send(choices=[], usage=_usage(call, reply))
+            await response.write_eof(b"" if isinstance(reply, Unfinished) else b"data: [DONE]\n\n")
         except ConnectionError:
             pass  # the client has gone, and `delivered` says how far it got
         return response
 
     async def _paced(self, text):
-        tokens = _tokens(text if isinstance(text, str) else json.dumps(text, ensure_ascii=False))
+        tokens = _tokens(_as_text(text))
         rate = self.tokens_per_second
         # Twenty chunks a second when paced, and three in all when not: chunks cost CPU.
-        size = max(1, math.ceil(rate / 20 if rate else len(tokens) / 3))
+        size = 1 if self.by_token else max(1, math.ceil(rate / 20 if rate else len(tokens) / 3))
         await asyncio.sleep(self.first_token_seconds)
         began = time.monotonic()
         for start in range(0, len(tokens), size):
@@ -200,9 +223,33 @@ def _tokens(text):
     return re.findall(r"[\x00-\x7f]{1,4}|.", text, re.DOTALL)
 
 
-def _usage(call):
+def _as_text(said):
+    return said if isinstance(said, str) else json.dumps(said, ensure_ascii=False)
+
+
+def _usage(call, reply):
+    written = call.output_tokens + reply.thinks
     return {
         "prompt_tokens": call.input_tokens,
-        "completion_tokens": call.output_tokens,
-        "total_tokens": call.input_tokens + call.output_tokens,
+        "completion_tokens": written,
+        "total_tokens": call.input_tokens + written,
+        "completion_tokens_details": {"reasoning_tokens": reply.thinks},
     }
+
+
+def _whole(call, reply):
+    call.text, call.delivered = _as_text(reply.text), True
+    message = {"role": "assistant", reply.delta: call.text}
+    choice = {"index": 0, "message": message, "finish_reason": reply.finish}
+    body = {"id": "1", "object": "chat.completion", "model": call.model, "choices": [choice]}
+    return web.json_response(body | {"usage": _usage(call, reply)})
+
+
+async def _send_raw(request, raw):
+    response = web.StreamResponse(headers={"Content-Type": raw.content_type})
+    with suppress(ConnectionError):
+        await response.prepare(request)
+        for part in raw.parts:
+            await response.write(part if isinstance(part, bytes) else part.encode())
+            await asyncio.sleep(raw.pause)
+    return response

@@ -4,8 +4,8 @@ import logging
 from dataclasses import replace
 
 import pytest
+from pydantic import BaseModel
 
-from agent.llm.client import THINKING_TOKENS
 from agent.llm.types import ModelError, Usage
 from tests.agent.llm.samples import PROMPT, REVIEW, Review, Tally
 from tests.servers.chat import until
@@ -27,6 +27,14 @@ def caps(server):
         ("<think>Hm.\nYes.</think>\n\nTea.", "Tea."),
         ("Hm.\n</think>\nTea.", "Tea."),
         ("Models write <think> and\n</think> tags.", "Models write <think> and\n</think> tags."),
+        ("<thought>Hm.</thought>Tea.", "Tea."),
+        ("<thinking>Hm.</thinking>\n<think>`</think>` ends it.</think>Tea.", "Tea."),
+        ("[THINK]Hm.[/THINK]Tea.", "Tea."),
+        ("<|channel>thought\nHm.<channel|>Tea.", "Tea."),
+        ("Hm, yes.</think>Tea.", "Tea."),
+        ("<think> tags hold thoughts.", "<think> tags hold thoughts."),
+        ("<think> and </think> are tags.", "<think> and </think> are tags."),
+        ("It ends so:\n```\n</think>\n```", "It ends so:\n```\n</think>\n```"),
         ("It ends at `</think>`.", "It ends at `</think>`."),
     ],
 )
@@ -43,6 +51,9 @@ async def test_prose_loses_its_thoughts_and_nothing_else(connect, reply, text):
         f"Here is {{it}}:\n```\n{JSON}\n```\nEnjoy {{it}}!",
         f"Sure: {JSON} Done.",
         f'<think>Maybe {{"score": 1}}</think>{JSON}',
+        f'Such as {{"title": "x"}}, so: {JSON}',
+        json.dumps({"review": REVIEW}),
+        JSON.replace("low", "Low"),
     ],
 )
 async def test_json_is_found(connect, server, reply):
@@ -57,6 +68,7 @@ async def test_json_is_found(connect, server, reply):
         ("<think>Hm.</think>", "was empty"),
         ("No.", "Invalid JSON"),
         (JSON[:-2], "Invalid JSON"),
+        ({"error": "No."}, "no object with the keys"),
         (REVIEW | {"score": 11}, "score: Input should be less than or equal to 10"),
         (REVIEW | {"issues": [{"severity": "low"}]}, "issues.0.quote: Field required"),
         (CutOff(JSON), "was cut off"),
@@ -66,6 +78,27 @@ async def test_a_bad_form_is_asked_for_again_with_the_reason(connect, server, re
     assert (await connect(reply, REVIEW).fill(PROMPT, Review)).model_dump() == REVIEW
     first, second = server.calls
     assert complaint in second.user.removeprefix(first.user)
+
+
+async def test_an_overlong_text_is_kept_whole_and_an_overlong_list_is_trimmed(connect):
+    issue = {"severity": "low", "quote": 'A "quote" with {braces}.</think>\n```json\n{}\n```' * 3}
+    review = await connect(REVIEW | {"issues": [issue] * 3}).fill(PROMPT, Review)
+    assert review.model_dump()["issues"] == [issue] * 2
+
+
+class Defaults(BaseModel):
+    title: str = "untitled"
+    parts: list[dict] = []
+
+
+async def test_null_stands_for_a_default_and_a_line_break_for_itself(connect):
+    assert (await connect({"title": None}).fill(PROMPT, Defaults)).title == "untitled"
+    assert (await connect('{"title": "a\nb"}').fill(PROMPT, Defaults)).title == "a\nb"
+
+
+async def test_a_part_of_broken_json_does_not_pass_for_the_whole(connect):
+    broken = '{"title": "a "b"", "parts": [\n{"title": "part"}]}'
+    assert (await connect(broken, {"title": "whole"}).fill(PROMPT, Defaults)).title == "whole"
 
 
 async def test_faults_of_every_kind_share_three_tries(connect, server):
@@ -83,17 +116,6 @@ async def test_empty_prose_is_never_accepted(connect):
 async def test_a_cut_off_form_gets_a_larger_cap(connect, server):
     await connect(CutOff(JSON[:-5]), CutOff(JSON[:-3]), REVIEW).fill(PROMPT, Review)
     assert caps(server) == [20, 40, 80]
-
-
-@pytest.mark.parametrize(
-    "reply", [CutOff("<think>Tea. Hm. " * 9), CutOff("Tea. Hm.", delta="reasoning_content")]
-)
-async def test_a_model_that_reasons_gets_room_for_it_from_then_on(connect, server, reply):
-    models = connect(reply, "Tea.")
-    assert await models.write(PROMPT) == "Tea."
-    await models.metered(Tally()).write(PROMPT)
-    await models.write(replace(PROMPT, fast=True))
-    assert caps(server) == [20, 40 + THINKING_TOKENS, 20 + THINKING_TOKENS, 20]
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,9 @@ import time
 import traceback
 from dataclasses import replace
 from email.utils import formatdate
-from types import SimpleNamespace
 
 import pytest
 
-from agent.llm import client
 from agent.llm.types import ModelError
 from tests.agent.llm.samples import PROMPT, REVIEW, Review
 from tests.servers.model import KEY, Dropped, Garbage, Hang, Says, Status, Unfinished
@@ -18,18 +16,6 @@ from tests.servers.model import KEY, Dropped, Garbage, Hang, Says, Status, Unfin
 
 def events(data):
     return Garbage(f"data: {data}\n\n", "text/event-stream")
-
-
-@pytest.fixture
-def waits(monkeypatch):
-    """The client's waits, which take no time."""
-    waits = []
-
-    async def sleep(seconds):
-        waits.append(seconds)
-
-    monkeypatch.setattr(client, "asyncio", SimpleNamespace(sleep=sleep))
-    return waits
 
 
 @pytest.mark.parametrize("model", ["writer", "gpt-5-codex", "o1"])
@@ -59,7 +45,8 @@ async def test_the_fast_model_and_no_key(connect, server, monkeypatch):
     [
         (Status(401, f"Incorrect API key provided: {KEY}"), "bad_key", 1),
         (Status(400, "API key not valid."), "bad_key", 1),
-        (Status(403), "bad_key", 1),
+        (Status(403, "This key may not do that."), "bad_key", 1),
+        (Status(403, "Your region is not supported."), "bad_request", 1),
         (Status(404), "no_such_model", 1),
         (Status(400, "writer is not a valid model ID"), "no_such_model", 1),
         (Status(429, {"error": {"code": "insufficient_quota"}}), "quota", 1),
@@ -69,7 +56,7 @@ async def test_the_fast_model_and_no_key(connect, server, monkeypatch):
         (Says("I can't.", delta="refusal"), "refusal", 1),
         (Says("Tea is", finish="content_filter"), "refusal", 1),
         (Status(422, f"Bad input from {KEY}: {PROMPT.user}"), "bad_request", 1),
-        (Status(429), "rate_limit", 3),
+        (Status(429), "rate_limit", 8),
         (Status(503, f"No upstream for {KEY}: {PROMPT.user}"), "server_down", 3),
         (Unfinished("Tea."), "server_down", 3),
         (Dropped("Tea."), "server_down", 3),
@@ -81,7 +68,6 @@ async def test_the_fast_model_and_no_key(connect, server, monkeypatch):
         (events('{"error": {"message": "Overloaded"}}'), "server_down", 3),
     ],
 )
-@pytest.mark.filterwarnings("ignore:Pydantic serializer warnings")
 async def test_failures_name_their_cause_and_leak_nothing(
     connect, server, caplog, fault, cause, tries
 ):
@@ -91,7 +77,8 @@ async def test_failures_name_their_cause_and_leak_nothing(
     assert (caught.value.cause, len(server.calls)) == (cause, tries)
     visible = caplog.text + "".join(traceback.format_exception(caught.value))
     assert KEY not in visible + caught.value.said
-    assert PROMPT.user not in visible
+    assert KEY not in caught.value.detail
+    assert PROMPT.user not in visible + caught.value.detail
 
 
 async def test_a_server_that_is_not_listening(connect):
@@ -114,11 +101,11 @@ async def test_silence(connect, server, script):
 
 async def test_a_slow_reply_is_not_silence(connect, server):
     server.tokens_per_second = 20
-    assert await connect("Tea " * 30, silence=1).write(PROMPT) == ("Tea " * 30).strip()
+    assert await connect("Tea " * 12, silence=0.4).write(PROMPT) == ("Tea " * 12).strip()
 
 
 async def test_waits_grow(connect, waits):
-    assert await connect(Status(500), Status(429), "Tea.").write(PROMPT) == "Tea."
+    assert await connect(Status(500), Status(502), "Tea.").write(PROMPT) == "Tea."
     assert 0 < waits[0] < waits[1]
 
 
@@ -152,6 +139,8 @@ async def test_a_long_wait_fails_at_once(connect, waits):
         ("temperature", "'temperature' does not support 0.5", 1, "maxLength"),
         ("stream_options", "Extra inputs are not permitted: stream_options", 1, "maxLength"),
         ("max_tokens", "Use 'max_completion_tokens'.", 1, '"max_completion_tokens": 9000'),
+        ("'stream': True", "You must be verified to stream this model.", 1, '"stream": false'),
+        ("'system'", "Developer instruction is not enabled", 1, "writer.\\n\\nWrite about"),
         ("9000", "max_tokens must be in [1, 8192]", 1, '"max_tokens": 8192'),
         ("maxLength", "'maxLength' is not permitted", 1, '"strict": true'),
         ("json_schema", "This response_format type is unavailable", 2, "json_object"),

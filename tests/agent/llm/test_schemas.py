@@ -46,11 +46,11 @@ def test_dropping_bounds_keeps_the_shape():
     assert not fits(REVIEW | {"issues": [{"severity": "dire", "quote": ""}]})
 
 
-async def test_a_length_that_crashes_ollama_is_described_and_checked_but_not_sent(connect, server):
+async def test_a_length_that_crashes_ollama_is_described_but_not_sent(connect, server):
     class Patch(BaseModel):
         texts: list[Annotated[str, Field(max_length=2000)]]
 
-    patch = await connect({"texts": ["x" * 2001]}, {"texts": ["x"]}).fill(PROMPT, Patch)
+    patch = await connect({"texts": ["x"]}).fill(PROMPT, Patch)
     assert patch.texts == ["x"]
     assert "up to 2000 characters" in server.calls[0].user
     assert "maxLength" not in str(server.calls[0].body["response_format"])

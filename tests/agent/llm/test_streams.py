@@ -1,0 +1,104 @@
+"""Servers that stream otherwise than OpenAI, or not at all, or for ever."""
+
+import asyncio
+import json
+from itertools import repeat
+
+import pytest
+
+from agent.llm import hosted
+from agent.llm.types import ModelError
+from tests.agent.llm.samples import PROMPT, REVIEW, Review
+from tests.servers.model import Raw, Says, Status
+
+TEXT = "Tea 茶🍵."
+DONE, COMMENT = "data: [DONE]\n\n", ": PROCESSING\n\n"
+WHOLE = {"choices": [{"message": {"content": TEXT}, "finish_reason": "stop"}]}
+
+
+def chunk(content=None, finish=None, **delta):
+    choice = {"delta": {"content": content, **delta}, "finish_reason": finish}
+    return f"data: {json.dumps({'choices': [choice]}, ensure_ascii=False)}\n\n"
+
+
+END = chunk(TEXT, "stop")
+SHAPES = {
+    "no finish reason": [chunk(TEXT), DONE],
+    "no [DONE]": [END],
+    "no last line break": [END.strip()],
+    "CRLF and no space": [END.replace("\n", "\r\n").replace("data: ", "data:")],
+    "a byte at a time": [bytes([byte]) for byte in END.encode()],
+    "named events": ["event: ping\ndata: ping\n\n", "id: 1\nevent: message\n", END],
+    "empty chunks": ['data: {"choices": null}\n\n', 'data: {"choices": [{"delta": null}]}\n', END],
+    "capitals": [chunk(TEXT, "STOP")],
+    "an unknown reason": [chunk(TEXT, "finished")],
+    "parts": [
+        chunk([{"type": "thinking", "thinking": "Hm"}, {"type": "text", "text": TEXT}]),
+        DONE,
+    ],
+    "half a surrogate pair": [
+        chunk("Tea 茶@").replace("@", r"\ud83c"),
+        END.replace("Tea 茶🍵", r"\udf75"),
+    ],
+    "lines of JSON": [END.removeprefix("data: ")],
+    "one completion": ["\n\n", json.dumps(WHOLE, indent=2)],
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+async def test_any_framing_gives_the_same_reply(connect, server, shape):
+    assert await connect(Raw(SHAPES[shape])).write(PROMPT) == TEXT
+    assert len(server.calls) == 1
+
+
+async def test_without_a_finish_reason_a_reply_must_look_whole(connect):
+    half, letter = Raw([chunk("Tea is a"), DONE]), Raw([chunk("Thanks.\n\nAnn"), DONE])
+    assert await connect(half, letter).write(PROMPT) == "Thanks.\n\nAnn"
+    assert (await connect(Says(REVIEW, finish=None)).fill(PROMPT, Review)).model_dump() == REVIEW
+
+
+async def test_an_error_after_a_200_has_its_own_cause(connect):
+    fault = 'data: {"error": {"code": 402, "message": "Pay."}}\n\n'
+    with pytest.raises(ModelError, match="quota"):
+        await connect(Raw([chunk("Tea"), fault, DONE])).write(PROMPT)
+
+
+async def test_keep_alives_count_as_life(connect, server):
+    assert await connect(Raw([*[COMMENT] * 20, END], 0.02), silence=0.25).write(PROMPT) == TEXT
+    assert len(server.calls) == 1
+
+
+@pytest.mark.parametrize(
+    "part", [COMMENT, chunk(""), chunk(" ")], ids=["comments", "empty", "blank"]
+)
+async def test_keep_alives_do_not_count_for_ever(connect, monkeypatch, part):
+    monkeypatch.setattr(hosted, "PATIENCE", 0.01)
+    with pytest.raises(ModelError, match=r"silence: nothing was written for 0\.05 s"):
+        await connect(Raw(repeat(part), 0.005), silence=5).write(PROMPT)
+
+
+@pytest.mark.parametrize(
+    ("part", "cause"),
+    [(chunk("Tea. " * 2000), "bad_reply"), (chunk(reasoning="Hm. " * 20_000), "reasoning")],
+    ids=["text", "thoughts"],
+)
+async def test_a_stream_that_runs_past_the_cap_is_cut(connect, part, cause):
+    with pytest.raises(ModelError, match=cause):
+        await connect(Raw(repeat(part), 0.001), context_tokens=2000).write(PROMPT)
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        Says(thinks=500),
+        Status(400, {"error": {"metadata": {"raw": '{"error": {"param": "stream"}}'}}}),
+    ],
+    ids=["hidden reasoning", "unstreamed"],
+)
+async def test_a_reply_that_is_silent_by_nature_has_longer(connect, server, first):
+    async def script(call):
+        return first if len(server.calls) == 1 else await asyncio.sleep(0.4, TEXT)
+
+    server.script = script
+    assert await connect(silence=0.25).write(PROMPT) == TEXT
+    assert len(server.calls) == 2
