@@ -33,15 +33,15 @@ FORMATS = {
     ".md": Format("text:read_markdown", ("text/markdown",)),
     ".markdown": Format("text:read_markdown"),
     ".rst": Format("rst:read_rst", ("text/x-rst", "text/prs.fallenstein.rst")),
-    ".html": Format("html:read_html", ("text/html", "application/xhtml+xml")),
-    ".htm": Format("html:read_html"),
-    ".pdf": Format("pdf:read_pdf", ("application/pdf",)),
-    ".docx": Format("docx:read_docx", (f"{_OFFICE}.wordprocessingml.document",)),
-    ".pptx": Format("pptx:read_pptx", (f"{_OFFICE}.presentationml.presentation",)),
-    ".xlsx": Format("xlsx:read_xlsx", (f"{_OFFICE}.spreadsheetml.sheet",)),
-    ".odt": Format("opendocument:read_odt", (f"{_OPEN}.text",)),
-    ".odp": Format("opendocument:read_odp", (f"{_OPEN}.presentation",)),
-    ".ods": Format("opendocument:read_ods", (f"{_OPEN}.spreadsheet",)),
+    ".html": Format("web.html:read_html", ("text/html", "application/xhtml+xml")),
+    ".htm": Format("web.html:read_html"),
+    ".pdf": Format("pdf.reader:read_pdf", ("application/pdf",)),
+    ".docx": Format("office.docx:read_docx", (f"{_OFFICE}.wordprocessingml.document",)),
+    ".pptx": Format("office.pptx:read_pptx", (f"{_OFFICE}.presentationml.presentation",)),
+    ".xlsx": Format("office.xlsx:read_xlsx", (f"{_OFFICE}.spreadsheetml.sheet",)),
+    ".odt": Format("office.opendocument:read_odt", (f"{_OPEN}.text",)),
+    ".odp": Format("office.opendocument:read_odp", (f"{_OPEN}.presentation",)),
+    ".ods": Format("office.opendocument:read_ods", (f"{_OPEN}.spreadsheet",)),
     ".csv": Format("csv:read_csv", ("text/csv",)),
     ".tsv": Format("csv:read_csv", ("text/tab-separated-values",)),
     ".json": Format("json:read_json", ("application/json",)),
@@ -63,7 +63,9 @@ def read_file(name: str, data: bytes) -> Document:
 
 def read_as(extension: str, file: File, title: str, url: str = "") -> Document:
     check(extension, file.data)
-    reader = "webpage:read_webpage" if url and extension == ".html" else FORMATS[extension].reader
+    reader = (
+        "web.webpage:read_webpage" if url and extension == ".html" else FORMATS[extension].reader
+    )
     read: Callable[[File], Contents] = resolve_name(f"agent.sources.formats.{reader}")
     try:
         contents = read(file)

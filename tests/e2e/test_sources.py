@@ -1,5 +1,6 @@
 import asyncio
 import re
+import time
 from io import BytesIO
 
 import docx
@@ -7,8 +8,10 @@ import pytest
 from pypdf import PdfWriter
 
 from agent.llm.tokens import estimate_tokens
+from agent.sources import isolation
 from agent.sources.documents import MAX_BYTES
-from tests.agent.sources.files import SCAN, pdf_of, saved
+from tests.agent.sources.files import CASES, SCAN, pdf_of, saved
+from tests.servers.chat import until
 from tests.servers.model import Status
 from tests.servers.replies.editing import edit, scope
 from tests.servers.replies.text import prose, tagged
@@ -217,3 +220,29 @@ async def test_the_text_of_a_file_is_never_a_command(team):
     assert not team.calls("draft", "draft_short")
     assert "no house style" in (await team.reply(thread, "Ann", "house")).text
     assert "Draft v1" in (await team.reply(thread, "Ann", "approve")).text
+
+
+async def test_comments_reach_the_writer_and_doubts_reach_the_thread(team):
+    files = {name: (CASES / name).read_bytes() for name in ("comment.docx", "call.vtt")}
+    said = team.said(await team.ask("Ann", SHORT, files=files | {"kg.csv": b"a;kg\nb;1,250"})).text
+    assert "decimals or thousands (kg.csv, 1,250), so I kept both readings" in said
+    prompts = "".join(call.user for call in team.calls())
+    assert "Comment in the margin by Legal on “never fail”: We cannot promise this." in prompts
+    assert "Guest: About nineteen days" in prompts
+
+
+async def test_stop_ends_the_reading_of_a_file_while_other_threads_go_on(team, monkeypatch):
+    began = asyncio.Event()
+
+    async def endless(name, data):
+        began.set()
+        await isolation.isolated(time.sleep, 600)
+
+    monkeypatch.setattr(isolation, "read", endless)
+    thread = await team.ask("Ann", SHORT, files={"heavy.docx": b"PK"}, wait=False)
+    await began.wait()
+    other = await team.ask("Bob", SHORT, wait=False)
+    await until(lambda: "Plan v1" in team.said(other).text)
+    said = (await team.reply(thread, "Ann", "stop", mention=True)).text
+    assert "I stopped reading" in said
+    assert "Plan v1" in (await team.reply(thread, "Ann", SHORT, mention=True)).text

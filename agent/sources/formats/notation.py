@@ -51,6 +51,11 @@ def paragraph(text: str) -> str:
     return BLOCK_MARKUP.sub(r"\\", text.strip())
 
 
+def table_in_cell(rows: list[list[str]]) -> str:
+    """Markdown has no table inside a table."""
+    return "; ".join(", ".join(cell.strip() for cell in row) for row in rows)
+
+
 def table(rows: list[list[str]]) -> str:
     """Cells that are already Markdown, under the first row as the header."""
     width = max(map(len, rows), default=0)

@@ -8,7 +8,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 # A cell that is one number, with any sign, currency or short unit.
-NUMBER = re.compile(r"([^\w.,]{0,3}|[A-Z]{1,3}\W{1,3})(\d[\d.,' ’]*\d)(\D{0,6})")
+NUMBER = re.compile(r"([^\w.,]{0,3}|[A-Z]{1,3}\W{1,3})(\d(?:[\d.,' ’]*\d)?)(\D{0,6})")
 WRITTEN_WITH = {
     ".": re.compile(r"(\d+|[1-9]\d{0,2}(?:[,' ’]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d+))?"),
     ",": re.compile(r"(\d+|[1-9]\d{0,2}(?:[.' ’]\d{3})+)(?:,(\d+))?"),
@@ -31,7 +31,7 @@ def make_plain(rows: list[list[str]], *, usual_mark: str) -> list[str]:
     for row in rows:
         for position, cell in enumerate(row):
             if ("," in cell or "." in cell) and (parts := NUMBER.fullmatch(cell)):
-                columns[position].append(_Number(row, parts, _readings(parts[2])))
+                columns[position].append(_Number(row, parts, readings_of(parts[2])))
     shown = {position: _marks_shown(numbers) for position, numbers in columns.items()}
     in_file = set[str]().union(*shown.values()) or set(usual_mark)
     unclear = []
@@ -47,12 +47,13 @@ def make_plain(rows: list[list[str]], *, usual_mark: str) -> list[str]:
                 row[position] += f" (either {' or '.join(sorted(possible))})"
                 unclear.append(typed)
             elif possible and not (marks == {"."} and "." in readings):
-                is_like_thousands = len(set(_readings(possible[0]).values())) > 1
+                is_like_thousands = len(set(readings_of(possible[0]).values())) > 1
                 row[position] = before + possible[0] + after + " (decimal)" * is_like_thousands
     return list(dict.fromkeys(unclear))
 
 
-def _readings(typed: str) -> dict[str, str]:
+def readings_of(typed: str) -> dict[str, str]:
+    """The number written plainly, for each decimal mark that it could have."""
     readings = {}
     for mark, pattern in WRITTEN_WITH.items():
         if (parts := pattern.fullmatch(typed)) and not IP_ADDRESS.fullmatch(typed):

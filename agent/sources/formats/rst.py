@@ -6,9 +6,9 @@ from docutils import nodes
 from docutils.core import publish_doctree, publish_from_doctree
 
 from agent.sources.documents import Contents, Gap
-from agent.sources.formats.html import parse, to_markdown
-from agent.sources.formats.simplifying import simplify
 from agent.sources.formats.text import File
+from agent.sources.formats.web.html import parse, to_markdown
+from agent.sources.formats.web.simplifying import simplify
 
 SETTINGS = {
     "file_insertion_enabled": False,  # or `include` would read this machine's files
@@ -34,7 +34,7 @@ def read_rst(file: File) -> Contents:
     )
     for message in list(tree.findall(nodes.system_message)):
         # Sphinx's directives are unknown here. What they hold is kept as it was typed.
-        message.replace_self(list(message.findall(nodes.literal_block)))
+        message.parent.replace(message, list(message.findall(nodes.literal_block)))
     for role in list(tree.findall(nodes.problematic)):
         role.replace_self(nodes.inline("", role.astext()))
     for section in list(tree.findall(nodes.section)):

@@ -37,7 +37,7 @@ def read_markdown(file: File) -> Contents:
 
 def read_text(file: File) -> Contents:
     if WEB_PAGE.match(file.data):
-        from agent.sources.formats.html import read_html
+        from agent.sources.formats.web.html import read_html
 
         read_html(file)  # raises for a sign-in page; any other HTML was pasted on purpose
     return Contents(file.text())

@@ -17,14 +17,10 @@ from agent.sources.documents import (
     Unreadable,
 )
 from agent.sources.reading import read_file
-from tests.agent.sources.files import SCAN, pdf_of, saved
+from tests.agent.sources.files import SCAN, pdf_of, saved, text_of
 
 SIGN_IN = b"""<!DOCTYPE html><html><head><title>Workspace</title></head>
 <body><form>Your password <input type="password"></form></body></html>"""
-
-
-def text_of(name, data):
-    return read_file(name, data.encode() if isinstance(data, str) else data).text
 
 
 def cause_of(name, data):

@@ -6,8 +6,9 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from agent.sources.documents import MAX_ELEMENTS, Unreadable
-from agent.sources.formats import css, notation
-from agent.sources.formats.office import convert
+from agent.sources.formats import notation
+from agent.sources.formats.office.package import convert
+from agent.sources.formats.web import css
 
 SCRIPTS: dict[str, notation.Script] = {"sup": "super", "super": "super", "sub": "sub"}
 NO_VALUE = ("hidden", "password", "submit", "button", "reset", "image", "search")

@@ -3,9 +3,9 @@
 import trafilatura
 
 from agent.sources.documents import Contents, Unreadable
-from agent.sources.formats.html import SIGN_IN_PAGE_BYTES, asks_to_sign_in, page_of
-from agent.sources.formats.simplifying import simplify
 from agent.sources.formats.text import File
+from agent.sources.formats.web.html import SIGN_IN_PAGE_BYTES, asks_to_sign_in, page_of
+from agent.sources.formats.web.simplifying import simplify
 
 
 def read_webpage(file: File) -> Contents:

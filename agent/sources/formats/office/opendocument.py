@@ -1,37 +1,45 @@
 """OpenDocument text, slides and spreadsheets."""
 
+import re
 from collections.abc import Iterator
-from copy import deepcopy
 from itertools import chain
 
 import anydoc
+from lxml import etree
 
-from agent.sources.documents import Contents, Unreadable
-from agent.sources.formats import notation
-from agent.sources.formats.office import (
+from agent.sources.documents import Contents, Gap, Unreadable
+from agent.sources.formats import notation, symbols
+from agent.sources.formats.office import opendocument_tables as tables
+from agent.sources.formats.office.opendocument_comments import take_comments
+from agent.sources.formats.office.package import (
     MARKS,
+    NEW_PARAGRAPH,
     Element,
     Package,
+    add,
     attribute,
     local,
     marked,
     remove,
+    says_something,
     words_in,
 )
-from agent.sources.formats.pptx import NOTES
-from agent.sources.formats.rendering import plain, render
+from agent.sources.formats.office.pptx import NOTES
+from agent.sources.formats.office.rendering import render
 from agent.sources.formats.text import File
 from memory.comments import Comment
 
 Look = dict[str, str]  # a style's properties, by their local names
 
+COPY_NUMBER = re.compile(r"(?<=[a-z])\d+$")  # of a font that is declared twice
+ODF = "urn:oasis:names:tc:opendocument:xmlns"
 HIDING = {
     "display": ("none", "false"),
-    "visibility": ("hidden", "collapse", "filter"),
+    "visibility": tables.HIDDEN,
     "is-hidden": ("true",),
 }
 CODE_STYLES = ("Source_20_Text", "Source_Text", "Teletype")
-CELLS = ("{*}table-cell", "{*}covered-table-cell")
+FURNITURE = ("page-number", "date-time", "footer", "header")  # of a slide
 
 
 def read_odt(file: File) -> Contents:
@@ -51,7 +59,15 @@ def _read(file: File, kind: anydoc.Format) -> Contents:
     if b"encryption-data" in package.parts.get("META-INF/manifest.xml", b""):
         raise Unreadable("encrypted")
     comments = _mend(package)
-    return render(package.convert(kind), is_spreadsheet=kind == "ods")._replace(comments=comments)
+    has_headers = kind == "odt" and _has_headers(package)
+    contents = render(package.convert(kind), is_spreadsheet=kind == "ods")
+    return Contents(contents.text, (*contents.gaps, *[Gap("page_headers")] * has_headers), comments)
+
+
+def _has_headers(package: Package) -> bool:
+    parts = [package.xml("styles.xml")] if "styles.xml" in package.parts else []
+    margins = (one for part in parts for one in part.iter("{*}header", "{*}footer"))
+    return any(says_something(words_in(margin)) for margin in margins)
 
 
 def _mend(package: Package) -> tuple[Comment, ...]:
@@ -60,12 +76,63 @@ def _mend(package: Package) -> tuple[Comment, ...]:
     for deleted in list(body.iter("{*}tracked-changes")):
         remove(deleted)
     _fill_forms(body)
-    _empty_hidden_columns(body)
+    tables.empty_hidden_columns(body)
+    for cell in list(body.iter("{*}table-cell")):
+        tables.mend_number(cell)
+    for number, slide in enumerate(body.iterfind("{*}presentation/{*}page"), 1):
+        _mend_slide(slide, number)
+    _drop_white_on_white(body, looks)
     _mend_element(body, looks, Look())
-    for notes in body.iter("{*}notes"):
+    for frame in list(body.iter("{*}frame", "{*}custom-shape")):
+        _mend_frame(frame, package)
+    _put_title_over_headings(body, looks)
+    return take_comments(body)
+
+
+def _mend_slide(slide: Element, number: int) -> None:
+    frames = {frame: attribute(frame, "class") for frame in slide.iter("{*}frame")}
+    for frame, role in frames.items():
+        if role in FURNITURE:
+            remove(frame)
+    for notes in slide.iter("{*}notes"):
         for paragraph in [one for one in notes.iter("{*}p") if "".join(one.itertext())][:1]:
             paragraph.text = NOTES + (paragraph.text or "")
-    return _take_comments(body)
+    # A slide with no title would run on from the last.
+    if not any(role == "title" and words_in(frame) for frame, role in frames.items()):
+        title = add(slide, "frame")
+        title.set(f"{{{ODF}:presentation:1.0}}class", "title")
+        etree.SubElement(add(title, "text-box"), f"{{{ODF}:text:1.0}}p").text = f"Slide {number}"
+        slide.insert(0, title)
+
+
+def _mend_frame(frame: Element, package: Package) -> None:
+    """Set a text box apart from its paragraph, and put a chart's figures in its place."""
+    holder = next(frame.iterancestors("{*}p", "{*}h"), None)
+    folder = attribute(frame.find("{*}object"), "href").removeprefix("./").rstrip("/")
+    part = f"{folder}/content.xml"
+    figures = package.xml(part).find(".//{*}chart/{*}table") if part in package.parts else None
+    if figures is not None and holder is None:
+        frame[:] = [figures]
+    elif figures is not None and holder is not None:
+        holder.addnext(figures)
+        remove(frame)
+    elif frame.find("{*}table") is not None:
+        frame[:] = frame.findall("{*}table")  # without its preview
+    elif holder is not None:
+        for paragraph in frame.iter("{*}p"):
+            paragraph.text = NEW_PARAGRAPH + (paragraph.text or "")
+            frame.tail = NEW_PARAGRAPH + (frame.tail or "")
+
+
+def _put_title_over_headings(body: Element, looks: dict[str, Look]) -> None:
+    paragraphs = body.iterfind("{*}text/{*}p")
+    titles = [one for one in paragraphs if "title" in looks.get(attribute(one, "style-name"), ())]
+    level = f"{{{ODF}:text:1.0}}outline-level"
+    for heading in body.iter("{*}h") if titles else ():
+        heading.set(level, str(int(heading.get(level, "1")) + 1))
+    for title in titles:
+        title.tag = f"{{{ODF}:text:1.0}}h"
+        title.set(level, "1")
 
 
 def _looks(package: Package) -> dict[str, Look]:
@@ -85,8 +152,17 @@ def _looks(package: Package) -> dict[str, Look]:
         for style in lineage(name):
             if attribute(style, "name") in CODE_STYLES:
                 look["code"] = "code"
+            elif attribute(style, "name") == "Title":
+                look["title"] = "title"
             for properties in style:
-                for key in ("text-position", *HIDING):
+                for key in (
+                    "text-position",
+                    "font-name",
+                    "color",
+                    "background-color",
+                    "fill",
+                    *HIDING,
+                ):
                     if value := attribute(properties, key):
                         look.setdefault(key, value)
     return looks
@@ -103,6 +179,8 @@ def _mend_element(element: Element, looks: dict[str, Look], inherited: Look) -> 
     elif local(element) != "math":
         is_inline = local(element) in ("span", "a")
         look = (inherited if is_inline else {}) | look
+        if symbols.is_symbol_font(font := COPY_NUMBER.sub("", look.get("font-name", ""))):
+            element.text = symbols.as_shown(element.text or "", font)
         if kind := _mark_for(look):
             element.text = marked(element.text, kind)
             for child in element:
@@ -111,6 +189,17 @@ def _mend_element(element: Element, looks: dict[str, Look], inherited: Look) -> 
                     remove(child, leaving=marked(" " * int(attribute(child, "c") or 1), kind))
         for child in list(element):
             _mend_element(child, looks, look)
+
+
+def _drop_white_on_white(body: Element, looks: dict[str, Look]) -> None:
+    """Only where nothing could lie behind the text."""
+    if next(body.iter("{*}frame", "{*}custom-shape"), None) is not None:
+        return
+    for span in body.findall("{*}text/{*}p/{*}span"):
+        look = looks.get(attribute(span.getparent(), "style-name"), {})
+        look = look | looks.get(attribute(span, "style-name"), {})
+        if look.get("color") == "#ffffff" and look.keys().isdisjoint(("background-color", "fill")):
+            remove(span)
 
 
 def _mark_for(look: Look) -> str:
@@ -124,50 +213,10 @@ def _mark_for(look: Look) -> str:
 def _hide(element: Element) -> None:
     """Rows and cells keep their places, since merged cells count on them."""
     if local(element) in ("table-row", "table-cell"):
-        for cell in element.iter(*CELLS):
-            _empty(cell)
+        for cell in element.iter(*tables.CELLS):
+            tables.empty(cell)
     elif local(element) != "table-column":
         remove(element)
-
-
-def _empty(cell: Element) -> None:
-    cell[:] = []
-    for key in cell.keys():  # noqa: SIM118
-        if "number-" not in key:
-            del cell.attrib[key]
-
-
-def _empty_hidden_columns(body: Element) -> None:
-    for table in body.iter("{*}table"):
-        hidden, at = set[int](), 0
-        for column in table.iter("{*}table-column"):
-            end = at + min(_repeats(column), 20_000)
-            if attribute(column, "visibility") in HIDING["visibility"]:
-                hidden.update(range(at, end))
-            at = end
-        for row in table.iter("{*}table-row") if hidden else ():
-            at = 0
-            for cell in list(row.iterchildren(*CELLS)):
-                count = _repeats(cell)
-                if len(cell) and not hidden.isdisjoint(range(at, at + count)):
-                    for position, copy in enumerate(_unrepeated(cell, count), at):
-                        if position in hidden:
-                            _empty(copy)
-                at += count
-
-
-def _repeats(element: Element) -> int:
-    return int(attribute(element, "number-columns-repeated") or 1)
-
-
-def _unrepeated(cell: Element, count: int) -> list[Element]:
-    for key in cell.keys():  # noqa: SIM118
-        if key.endswith("number-columns-repeated"):
-            del cell.attrib[key]
-    copies = [deepcopy(cell) for _ in range(count - 1)]
-    for copy in reversed(copies):
-        cell.addnext(copy)
-    return [cell, *copies]
 
 
 def _fill_forms(body: Element) -> None:
@@ -190,30 +239,3 @@ def _fill_forms(body: Element) -> None:
             remove(field, leaving=notation.checkbox(("Checkbox_Checked", "true") in settings))
         elif entries and local(field) == "fieldmark":
             remove(field, leaving=entries[int(dict(settings).get("Dropdown_Selected", 0))])
-
-
-def _take_comments(body: Element) -> tuple[Comment, ...]:
-    annotations = list(body.iter("{*}annotation"))
-    said = [(words_in(one), one.findtext("{*}creator") or "") for one in annotations]
-    for annotation in annotations:
-        annotation[:], annotation.text = [], None
-    comments = tuple(
-        Comment(author=author, text=plain(text), anchor=plain(_anchor(annotation)))
-        for annotation, (text, author) in zip(annotations, said, strict=True)
-        if text and attribute(annotation, "resolved") != "true"
-    )
-    for annotation in annotations:
-        remove(annotation)
-    return comments
-
-
-def _anchor(annotation: Element) -> str:
-    """The text up to the comment's end or, if that is elsewhere, its paragraph, cell or slide."""
-    name, text = attribute(annotation, "name"), annotation.tail or ""
-    for sibling in annotation.itersiblings():
-        if local(sibling) == "annotation-end" and attribute(sibling, "name") == name:
-            return text
-        text += "".join(sibling.itertext()) + (sibling.tail or "")
-    holder = next(annotation.iterancestors("{*}p", "{*}h", "{*}table-cell", "{*}page"), annotation)
-    paragraphs = ("".join(one.itertext()) for one in holder.iter("{*}p", "{*}h"))
-    return next(filter(None, paragraphs), "")

@@ -4,7 +4,8 @@ import re
 from datetime import date, timedelta
 
 from agent.sources.documents import Contents, Gap, first_few
-from agent.sources.formats.office import (
+from agent.sources.formats import symbols
+from agent.sources.formats.office.package import (
     Element,
     Package,
     add,
@@ -13,7 +14,7 @@ from agent.sources.formats.office import (
     relation_id,
     words_in,
 )
-from agent.sources.formats.rendering import render
+from agent.sources.formats.office.rendering import render
 from agent.sources.formats.text import File
 from memory.comments import Comment
 
@@ -37,19 +38,21 @@ def _mend(package: Package) -> tuple[list[Gap], list[Comment]]:
     workbook, parts = package.xml(main), package.related(main, "worksheet", "chartsheet")
     is_1904 = attribute(workbook.find("{*}workbookPr"), "date1904") in ("1", "true")
     epoch = date(1904, 1, 1) if is_1904 else date(1899, 12, 30)
-    months = {
-        one for styles in package.related_xml(main, "styles") for one in _mend_formats(styles)
-    }
-    for strings in package.related_xml(main, "sharedStrings"):
-        _mark_scripts(strings)
+    months, struck, strings = set[str](), set[str](), list[Element]()
+    for styles in package.related_xml(main, "styles"):
+        months, struck = _mend_formats(styles), _struck_styles(styles)
+    for shared in package.related_xml(main, "sharedStrings"):
+        _mend_runs(shared)
+        strings = list(shared)
     uncalculated, comments, pictures = [], list[Comment](), 0
     for entry in workbook.iterfind("{*}sheets/{*}sheet"):
         name = parts.get(relation_id(entry))
         if not name or entry.get("state", "visible") != "visible":
             continue
         sheet, title = package.xml(name), entry.get("name")
-        _mark_scripts(sheet)
+        _mend_runs(sheet)
         _name_months(sheet, months, epoch)
+        _strike_out(sheet, struck, strings)
         uncalculated += [f"{title}!{cell.get('r')}" for cell in _uncalculated(sheet)]
         for drawing in package.related_xml(name, "drawing"):
             pictures += len(list(drawing.iter("{*}pic", "{*}graphicFrame")))
@@ -74,11 +77,37 @@ def _mend_formats(styles: Element) -> set[str]:
     }
 
 
-def _mark_scripts(part: Element) -> None:
-    for alignment in part.iter("{*}vertAlign"):
-        if kind := SCRIPTS.get(attribute(alignment)):
-            for text in next(alignment.iterancestors("{*}r"), alignment).iterfind("{*}t"):
-                text.text = marked(text.text, kind)
+def _mend_runs(part: Element) -> None:
+    for look in part.iter("{*}rPr"):
+        kind = SCRIPTS.get(attribute(look.find("{*}vertAlign")))
+        for text in look.itersiblings("{*}t"):
+            text.text = symbols.as_shown(text.text or "", attribute(look.find("{*}rFont")))
+            text.text = marked(text.text, kind) if kind else text.text
+            text.text = f"~~{text.text}~~" if _is_struck(look) else text.text
+
+
+def _is_struck(font: Element) -> bool:
+    return any(attribute(one) not in ("0", "false") for one in font.iterfind("{*}strike"))
+
+
+def _struck_styles(styles: Element) -> set[str]:
+    fonts = {str(at) for at, one in enumerate(styles.iterfind("{*}fonts/*")) if _is_struck(one)}
+    cells = enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
+    return {str(at) for at, style in cells if style.get("fontId") in fonts}
+
+
+def _strike_out(sheet: Element, styles: set[str], strings: list[Element]) -> None:
+    for cell in [one for one in sheet.iter("{*}c") if one.get("s") in styles] if styles else ():
+        value = cell.findtext("{*}v") or ""
+        holder = strings[int(value)] if value and cell.get("t") == "s" else cell
+        if text := "".join(holder.itertext("{*}t")) or value:
+            _write(cell, f"~~{text.replace('~~', '')}~~")
+
+
+def _write(cell: Element, text: str) -> None:
+    cell[:] = []
+    cell.set("t", "inlineStr")
+    add(add(cell, "is"), "t", text)
 
 
 def _name_months(sheet: Element, styles: set[str], epoch: date) -> None:
@@ -87,9 +116,7 @@ def _name_months(sheet: Element, styles: set[str], epoch: date) -> None:
         if cell.get("s") in styles and cell.get("t", "n") == "n":
             days = float(cell.findtext("{*}v") or 0)
             if 0 < days < (date.max - epoch).days:
-                cell[:] = []
-                cell.set("t", "inlineStr")
-                add(add(cell, "is"), "t", f"{epoch + timedelta(days):%B %Y}")
+                _write(cell, f"{epoch + timedelta(days):%B %Y}")
 
 
 def _uncalculated(sheet: Element) -> list[Element]:

@@ -1,4 +1,4 @@
-"""The text layer of a PDF, with its filled-in fields and its comments. PDFium needs one thread."""
+"""The text layer of a PDF, with its filled-in fields and its comments."""
 
 import ctypes
 import re
@@ -11,7 +11,8 @@ import pypdfium2.raw as api
 
 from agent.sources.documents import MAX_PAGES, Contents, Gap, Unreadable, first_few
 from agent.sources.formats import notation
-from agent.sources.formats.pdf_text import mend_hyphens, text_of
+from agent.sources.formats.pdf.hyphens import mend_hyphens
+from agent.sources.formats.pdf.text import text_of
 from agent.sources.formats.text import File
 from memory.comments import Comment
 
@@ -19,7 +20,8 @@ from memory.comments import Comment
 # and the joined forms of Hebrew and Arabic letters.
 LOOK_ALIKES = re.compile("[\ufb00-\ufdcf\ufe70-\ufefc\u2f00-\u2fd5]")
 # What a font gives that does not say which characters its glyphs are.
-UNMAPPED = re.compile("[\0-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+UNMAPPED = re.compile("[\0-\x08\x0e-\x1f\ue000-\uf8ff]")
+LOST_LETTER = re.compile(rf"(?<=\w){UNMAPPED.pattern}|{UNMAPPED.pattern}(?=\w)")  # not a bullet
 LARGE_PICTURE = 0.05  # of the page; a smaller one is a logo
 BOXES = (api.FPDF_FORMFIELD_CHECKBOX, api.FPDF_FORMFIELD_RADIOBUTTON)
 
@@ -39,6 +41,9 @@ def read_pdf(file: File) -> Contents:
             has_drawings |= bool(objects)
             if len(UNMAPPED.findall(text)) > len("".join(text.split())) / 3:
                 text = ""
+                pages["garbled"].append(str(number))
+            elif LOST_LETTER.search(text):
+                text = LOST_LETTER.sub("\N{REPLACEMENT CHARACTER}", text)
                 pages["garbled"].append(str(number))
             elif _has_picture(page, objects, LARGE_PICTURE if text else 0):
                 pages["pictures" if text else "partly_scanned"].append(str(number))

@@ -133,3 +133,8 @@ def words_in(element: Element, *tags: str) -> str:
     """The plain text of an element's paragraphs, or of the tags that are named."""
     paragraphs = ("".join(one.itertext(*tags)) for one in element.iter("{*}p"))
     return " ".join(" ".join(paragraphs).split())
+
+
+def says_something(header: str) -> bool:
+    """Whether a page's header or footer is more than "Page 1 of 9"."""
+    return sum(len(letter.encode()) for letter in header if letter.isalpha()) > 12

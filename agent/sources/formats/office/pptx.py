@@ -3,7 +3,8 @@
 from lxml import etree
 
 from agent.sources.documents import Contents
-from agent.sources.formats.office import (
+from agent.sources.formats import symbols
+from agent.sources.formats.office.package import (
     Element,
     Package,
     add,
@@ -14,7 +15,7 @@ from agent.sources.formats.office import (
     remove,
     words_in,
 )
-from agent.sources.formats.rendering import plain, render
+from agent.sources.formats.office.rendering import plain, render
 from agent.sources.formats.text import File
 from memory.comments import Comment
 
@@ -57,6 +58,10 @@ def _mend(part: Element) -> None:
         if properties.get("hidden") in ("1", "true"):
             remove(list(properties.iterancestors())[1])
     for run in part.iter("{*}r"):
+        for font in run.iterfind("{*}rPr/*[@typeface]"):
+            for text in run.iterfind("{*}t") if local(font) in ("latin", "sym") else ():
+                name, is_spare = attribute(font, "typeface"), local(font) == "sym"
+                text.text = symbols.as_shown(text.text or "", name, only_private=is_spare)
         # In thousandths of a percent, or as a percentage in a strict file.
         if baseline := float(attribute(run.find("{*}rPr"), "baseline").rstrip("%") or 0):
             for text in run.iterfind("{*}t"):

@@ -5,7 +5,7 @@ from functools import cache
 
 from lxml import etree
 
-from agent.sources.formats.office import Element, attribute, local, remove
+from agent.sources.formats.office.package import Element, attribute, local, remove
 
 Look = dict[str, str]  # the properties that bear on meaning
 
@@ -90,6 +90,8 @@ def _look_of(properties: Element) -> Look:
         name = local(one)
         if name in VALUED:
             look[name] = attribute(one)
+        elif name == "rFonts":
+            look["font"] = attribute(one, "ascii")
         elif name in ("vanish", "shd", "highlight"):
             look[name] = "on" if is_on(one) else "off"
         elif name == "position" and RAISED_BY_HAND.fullmatch(shift := attribute(one)):

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 
+from lxml import etree
+
 from agent.sources.documents import Contents, Gap
-from agent.sources.formats import notation
-from agent.sources.formats.docx_styles import Styles, is_on
-from agent.sources.formats.office import (
+from agent.sources.formats import notation, symbols
+from agent.sources.formats.office.docx_styles import Styles, is_on
+from agent.sources.formats.office.package import (
     NEW_PARAGRAPH,
     Element,
     Package,
@@ -14,9 +16,10 @@ from agent.sources.formats.office import (
     local,
     marked,
     remove,
+    says_something,
     words_in,
 )
-from agent.sources.formats.rendering import plain, render
+from agent.sources.formats.office.rendering import plain, render
 from agent.sources.formats.text import File
 from memory.comments import Comment
 
@@ -45,7 +48,7 @@ def _mend(package: Package) -> tuple[tuple[Comment, ...], bool]:
     _join_list_paragraphs(stories[0], styles)
     styles.adapt(stories[0], next(package.related_xml(main, "numbering"), None))
     margins = package.related_xml(main, "header", "footer")
-    return comments, any(len(words_in(margin, "{*}t").split()) > 4 for margin in margins)
+    return comments, any(says_something(words_in(margin, "{*}t")) for margin in margins)
 
 
 def _accept_changes(story: Element) -> None:
@@ -97,17 +100,16 @@ def _replace_field(first_run: Element, value: str) -> None:
 def _mend_runs(story: Element, styles: Styles) -> None:
     """Take out what is hidden, and mark what is raised, lowered or code."""
     is_plain_paper = next(story.iter("{*}background", "{*}anchor", "{*}pict"), None) is None
-    for character in list(story.iter("{*}noBreakHyphen")):
-        character.tag, character.text = str(character.tag).replace("noBreakHyphen", "t"), "-"
-    for reading in list(story.iter("{*}ruby")):  # a pronunciation over its characters
-        reading[:], reading.text = [], "".join(reading.findall("{*}rubyBase")[0].itertext("{*}t"))
-        reading.tag = str(reading.tag).removesuffix("ruby") + "t"
+    _spell_out(story)
     for paragraph in list(story.iter("{*}p")):
         inherited = styles.of_paragraph(paragraph)
         for run in list(paragraph.iter("{*}r")):
             look = styles.of_run(run, inherited)
             if not look:
                 continue
+            if symbols.is_symbol_font(font := look.get("font", "")):
+                for text in run.iterfind("{*}t"):
+                    text.text = symbols.as_shown(text.text or "", font)
             is_white = is_plain_paper and look.get("color", "").upper() == "FFFFFF"
             if look.get("vanish") == "on" or (is_white and _is_on_paper(paragraph, look)):
                 # A field's own marks stay, or the text after them would be taken for its code.
@@ -115,6 +117,21 @@ def _mend_runs(story: Element, styles: Styles) -> None:
             elif kind := SCRIPTS.get(look.get("vertAlign", "")) or look.get("code"):
                 for text in run.findall("{*}t"):
                     text.text = marked(text.text, kind)
+
+
+def _spell_out(story: Element) -> None:
+    """Make text of the characters that Word keeps as elements."""
+    for element in list(story.iter("{*}noBreakHyphen", "{*}sym", "{*}ruby")):
+        match local(element):
+            case "sym":
+                character = chr(int(attribute(element, "char"), 16))
+                text = symbols.as_shown(character, attribute(element, "font"))
+            case "ruby":  # characters, with their pronunciation above
+                text = "".join(one.text or "" for one in element.iterfind("{*}rubyBase//{*}t"))
+            case _:
+                text = "-"
+        element.clear()
+        element.tag, element.text = etree.QName(element, "t").text, text
 
 
 def _is_on_paper(paragraph: Element, look: dict[str, str]) -> bool:

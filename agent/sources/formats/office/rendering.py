@@ -13,7 +13,7 @@ import anydoc
 
 from agent.sources.documents import Contents, Gap
 from agent.sources.formats import notation
-from agent.sources.formats.office import MARKS, NEW_PARAGRAPH
+from agent.sources.formats.office.package import MARKS, NEW_PARAGRAPH
 from agent.sources.formats.rows import Row, paragraphs_of
 
 CODE = re.compile("{}(.*?){}".format(*MARKS["code"]), re.DOTALL)
@@ -25,7 +25,7 @@ LETTERED = {"lower_alpha": "a", "upper_alpha": "A"}
 def render(document: anydoc.Document, *, is_spreadsheet: bool = False) -> Contents:
     renderer = _Renderer(document, is_spreadsheet)
     parts = [renderer.blocks(document.blocks), *renderer.footnotes()]
-    text = ANY_MARK.sub("", "\n\n".join(filter(None, parts)))
+    text = ANY_MARK.sub("", "\n\n".join(filter(None, parts)).replace(NEW_PARAGRAPH, " "))
     gaps = [Gap("pictures", str(count)) for count in [renderer.unread["pictures"]] if count]
     gaps += [Gap("objects", str(count)) for count in [renderer.unread["objects"]] if count]
     return Contents(text, tuple(gaps))
@@ -85,7 +85,7 @@ class _Renderer:
                 items.append(_hanging(marker, body, len(marker)))
         return "\n".join(items)
 
-    def _table(self, table: anydoc.Table) -> str:
+    def _table(self, table: anydoc.Table, *, is_nested: bool = False) -> str:
         """Every place that a merged cell covers gets its text, so that each row stands alone."""
         grid = table.grid
         if table.kind == "layout":
@@ -97,7 +97,7 @@ class _Renderer:
             rows.append(row)
             for slot in slots:
                 if cell := slot.cell:
-                    row.cells.append(" ".join(self.blocks(cell.blocks).split()))
+                    row.cells.append(self._cell(cell))
                     continue
                 down, across = slot.origin_row or 0, slot.origin_col or 0
                 origin = grid[down][across].cell
@@ -105,7 +105,15 @@ class _Renderer:
                 row.cells.append("" if is_title else rows[down].cells[across])
         if self._is_spreadsheet:
             return paragraphs_of(rows)
+        if is_nested:
+            return notation.table_in_cell([row.cells for row in rows])
         return notation.table([row.cells for row in rows])
+
+    def _cell(self, cell: anydoc.Cell) -> str:
+        parts = (
+            self._table(b.table, is_nested=True) if b.table else self._block(b) for b in cell.blocks
+        )
+        return " ".join(" ".join(parts).split())
 
     def _inlines(self, inlines: list[anydoc.Inline] | None) -> str:
         shown = (inline for inline in inlines or () if inline.kind != "anchor")

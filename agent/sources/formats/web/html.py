@@ -11,8 +11,8 @@ from markdownify import ATX, MarkdownConverter
 
 from agent.sources.documents import MAX_ELEMENTS, Contents, Gap, Unreadable
 from agent.sources.formats import notation
-from agent.sources.formats.simplifying import simplify
 from agent.sources.formats.text import File
+from agent.sources.formats.web.simplifying import simplify
 
 NOT_CONTENT = "//head | //title | //nav | //noscript | //svg | //button | //body/footer"
 SIGN_IN = re.compile(r"\b(sign|log)[ -]?(in|on)\b|登录|登入", re.IGNORECASE)
@@ -61,6 +61,10 @@ def asks_to_sign_in(page: HtmlElement) -> bool:
 
 
 def to_markdown(element: HtmlElement) -> str:
+    # A table that holds another and has no header of its own only lays the page out.
+    for layout in element.xpath(".//table[.//table and not(tr/th or */tr/th)]"):
+        for part in layout.xpath(". | tr | */tr | tr/td | */tr/td"):
+            part.tag = "div"
     for numbered in element.iter("ol"):
         start = numbered.get("start", "")
         items = numbered.iterchildren("li")
@@ -105,4 +109,6 @@ class _Converter(MarkdownConverter):
         cells = [row.split(CELL) for row in rows]
         strays = (row.pop().strip() for row in cells)
         caption = " ".join(filter(None, [caption.replace(CELL, " ").strip(), *strays]))
+        if parent_tags & {"td", "th"}:
+            return f" {caption} {notation.table_in_cell(cells)} "
         return f"\n\n{caption}\n\n{notation.table(cells)}\n\n"

@@ -1,0 +1,1 @@
+"""HTML, saved or fetched."""
