@@ -2,18 +2,13 @@
 
 from dataclasses import dataclass
 
-import regex
-
 from agent.context import Context
-from agent.document.evidence import figures_missing
 from agent.document.languages import unit_of
-from agent.document.links import without_invented_links
-from agent.document.text import whole_words
+from agent.document.lengths import describe
 from agent.llm.tokens import estimate_tokens
 from agent.llm.types import Prompt
 from agent.prompts import prompt
 from agent.state import State
-from agent.style import rules_in
 from agent.style.active import Style, load_style
 
 EXCHANGES_KEPT = 5
@@ -40,6 +35,7 @@ class Briefing:
         language = language or state["draft" if state["version"] else "brief"]["language"]
         shared = {
             "brief": state["brief"],
+            "limits": self._limits(language),
             "plan": state["plan"],
             "outline": state["outline"],
             "talk": state["talk"][-EXCHANGES_KEPT:],
@@ -51,6 +47,18 @@ class Briefing:
         return prompt(
             step, temperature=temperature, max_tokens=max_tokens, fast=fast, **shared | values
         )
+
+    def _limits(self, language: str) -> dict[str, str]:
+        """The lengths in force, in words, by the id of their section."""
+        limits = self.state["draft" if self.state["version"] else "brief"]["limits"]
+        return {
+            name: "; ".join(describe(one, language) for one in limits if one["section"] == name)
+            for name in dict.fromkeys(limit["section"] for limit in limits)
+        }
+
+    def reply_cap(self, tokens: int) -> int:
+        """A cap for a reply that leaves most of a small context to the prompt."""
+        return min(tokens, self.context.models.context_tokens // 3)
 
     def room_after(self, prompt: Prompt) -> int:
         """The tokens of the context that a prompt and its reply leave free."""
@@ -73,17 +81,6 @@ class Briefing:
         )
         return "\n".join([self.said_by_people(), *passages])
 
-    def unlinked(self, text: str) -> str:
-        """A model's remark, without the links that nobody supplied."""
-        return without_invented_links(text, self.evidence())[0].strip()
-
-    def grounded(self, text: str) -> str:
-        """A model's plan for the text, in which a figure that no source has becomes a gap."""
-        text = self.unlinked(text)
-        for figure in figures_missing(text, self.evidence()) if self.state["passages"] else []:
-            text = regex.sub(whole_words(regex.escape(figure)), "[TK: figure]", text)
-        return text
-
 
 async def briefed(state: State, context: Context) -> Briefing:
     """The style is read afresh for every step, so that `remember` and `forget` act at once."""
@@ -94,8 +91,12 @@ async def briefed(state: State, context: Context) -> Briefing:
         channel=context.channel.channel,
         request=brief["request"],
     )
-    said = [*brief["notes"], *state["draft"]["requests"], *(r["text"] for r in state["changes"])]
-    return Briefing(state, context, style.plus(rule for text in said for rule in rules_in(text)))
+    return Briefing(state, context, style)
+
+
+def token_cap(words: int) -> int:
+    """A word is about 1.4 tokens and a Chinese character up to 2; the rest is slack."""
+    return 3 * words + 300
 
 
 def clipped(text: str, tokens: int) -> str:

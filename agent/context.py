@@ -38,6 +38,7 @@ class Options:
     pass_score: float = 8
     max_revisions: int = 2
     drafting: Literal["ordered", "parallel"] = "ordered"
+    words_per_call: int = 3300  # a longer piece is drafted by section
     unattended: bool = False  # nobody is there to answer or approve
 
 

@@ -1,87 +1,62 @@
-"""The whole flow. Node names are part of the stored format."""
+"""The whole flow. Each step names its successors in its return type.
 
-from collections.abc import Callable
+Node names are part of the stored format.
+"""
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
-from langgraph.types import Send
 
-from agent import steps
 from agent.context import Context
-from agent.nodes import node
+from agent.conversation.answer import answer
+from agent.conversation.finalize import finalize
+from agent.conversation.listen import listen
+from agent.conversation.resume import resume
+from agent.conversation.start_over import start_over
+from agent.conversation.understand import understand
+from agent.drafting.draft import draft, prepare
+from agent.drafting.parallel import draft_body, stitch
+from agent.editing.edit import edit
+from agent.editing.restore import restore
+from agent.editing.scope import scope
+from agent.nodes import StepFunction, node, successors
+from agent.planning.intake import intake
+from agent.planning.plan import plan
+from agent.review.review import review
+from agent.review.revise import revise
+from agent.review.score import score
+from agent.sources.research import research
 from agent.state import State
+from agent.upgrade import RETIRED_NODES
+from agent.versions import publish
 
 Graph = CompiledStateGraph[State, Context, State, State]
-Edge = Callable[[State], str | list[Send]]
 
-# Where a reply can lead. `retry` leads back to whichever step was halted.
-WORK = ["intake", "research", "plan", "prepare", "scope", "publish", "restore", "finalize"]
-RETRIES = ["outline", "draft", "realign", "stitch", "review", "revise", "edit", "score"]
+STAGES: dict[str, list[StepFunction]] = {
+    "Conversation": [understand, answer, resume, start_over],
+    "Planning": [intake, research, plan],
+    "Drafting": [prepare, draft, draft_body, stitch],
+    "Review": [review, revise],
+    "Editing": [scope, edit, restore],
+    "Versions": [publish, score, finalize],
+}
+STEPS = {step.__name__: step for steps in STAGES.values() for step in steps}
+WITHOUT_A_MODEL = {resume, start_over, prepare, restore, publish, finalize}
+# What `retry` can go on from. The others keep their work in the state, or in a branch.
+RESUMABLE = {*STEPS, *RETIRED_NODES} - {
+    "understand",
+    "answer",
+    "resume",
+    "start_over",
+    "draft_body",
+}
 
 
 def build_graph(checkpoints: BaseCheckpointSaver[str] | None = None) -> Graph:
     graph = StateGraph(State, context_schema=Context)
-    graph.add_node(steps.listen)
-    for step in steps.FALLIBLE:
-        graph.add_node(step.__name__, node(step))
-    for step in steps.CERTAIN:
-        graph.add_node(step.__name__, node(step, fallible=False))
-
-    def route(source: str, edge: Edge, *targets: str) -> None:
-        """After a failure, or `stop`, every step leads back to `listen`."""
-        graph.add_conditional_edges(
-            source,
-            lambda state: "listen" if state["halt"] else edge(state),
-            [*targets, "listen"],
-        )
-
-    def then(source: str, target: str) -> None:
-        route(source, lambda _: target, target)
-
     graph.add_edge(START, "listen")
-    graph.add_edge("listen", "understand")
-    route("understand", _answer_first, "answer", "start_over", *WORK, *RETRIES)
-    route("answer", _chosen, *WORK, *RETRIES)
-    graph.add_edge("start_over", "listen")
-
-    route("intake", _chosen, "research", "publish")
-    then("research", "plan")
-    then("plan", "outline")
-    route("outline", _chosen, "prepare")
-
-    route("prepare", _in_order_or_at_once, "draft", "draft_body")
-    route("draft", _next_section, "draft", "realign", "review")
-    then("realign", "draft")
-    graph.add_edge("draft_body", "stitch")
-    then("stitch", "review")
-    route("review", lambda state: "publish" if state["proof"] else "revise", "publish", "revise")
-    then("revise", "review")
-
-    route("scope", _chosen, "edit")
-    route("edit", _chosen, "publish")
-    route("restore", _chosen, "publish")
-    route("publish", _chosen, "score")
-    route("score", lambda state: "scope" if state["changes"] else "listen", "scope")
-    graph.add_edge("finalize", "listen")
+    graph.add_node(listen)
+    for name, step in (STEPS | {old: STEPS[new] for old, new in RETIRED_NODES.items()}).items():
+        run = node(step, fallible=step not in WITHOUT_A_MODEL)
+        graph.add_node(name, run, destinations=successors(step))
     return graph.compile(checkpoints)
-
-
-def _chosen(state: State) -> str:
-    return state["next"]
-
-
-def _answer_first(state: State) -> str:
-    return "answer" if state["questions"] and state["next"] != "start_over" else state["next"]
-
-
-def _in_order_or_at_once(state: State) -> str | list[Send]:
-    if state["next"] == "draft":
-        return "draft"
-    return [Send("draft_body", state | {"unwritten": [name]}) for name in state["unwritten"][1:-1]]
-
-
-def _next_section(state: State) -> str:
-    if not state["unwritten"]:
-        return "review"
-    return "realign" if steps.is_time_to_realign(state) else "draft"

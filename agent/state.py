@@ -2,8 +2,8 @@
 
 from typing import Annotated, Any, Literal, NotRequired, TypedDict, TypeVar
 
-from agent.document.structure import title_of
-from memory.articles import Author, Draft, Passages, Review, Version
+from agent.document.structure import heading_of, title_of
+from memory.articles import Author, Draft, Limit, Passages, Review, Version
 from memory.migrations import FORMAT
 
 Stage = Literal["idle", "asking", "plan", "draft", "final"]
@@ -42,8 +42,9 @@ class Brief(TypedDict):
     notes: list[str]  # what people added before the draft
     original: str
     language: str
-    length: int  # 0 until somebody, or the plan, says
-    character_limit: int
+    limits: list[Limit]
+    checklist: list[str]  # all that was asked, and that the form implies
+    is_sample: bool  # a story, template or example, whose details may be made up
     skip_plan: bool
     parallel: bool
 
@@ -57,11 +58,11 @@ class Finding(TypedDict):
 class Plan(TypedDict):
     title: str
     audience: str
-    kind: str
+    kind: str  # the form, in the model's own words
     claim: str
-    structure: str
+    structure: str  # the approach: angle, voice and what will set it apart
     needs: list[str]  # facts that only the team can supply
-    length: int
+    length: int  # in words; an estimate, where the brief has no limit
     has_headings: bool
 
 
@@ -71,7 +72,6 @@ class Part(TypedDict):
     id: str
     heading: str
     points: list[str]
-    material: str
     passages: list[str]
     budget: int
 
@@ -134,48 +134,79 @@ def _collected(old: list[str], new: list[str] | None) -> list[str]:
     return [] if new is None else list(dict.fromkeys([*old, *new]))
 
 
-class State(TypedDict):
-    format: int
-    article: int  # counts the thread's articles
-    stage: Stage
-    gate: str  # what an approval must have seen; see `gates`
+class TurnState(TypedDict):
+    """What the turn in hand has to say and to do. Any node adds to it."""
 
-    # This turn
     turn: str
-    next: str  # the step that the last one chose
     notices: list[Notice]
     halt: Annotated[Halt | None, _latest]
-    unfinished: Annotated[str, _latest]  # the step that `retry` goes on from
+    unfinished: Annotated[str, _latest]  # the node that `retry` goes on from
+    next: str  # the node that `resume` goes to
 
-    # The conversation
+
+class ConversationState(TypedDict):
     replies: list[Reply]  # not yet understood
     questions: list[Reply]  # not yet answered
-    changes: list[Reply]  # not yet made
-    held: list[Reply]  # changes that wait for the answer to the open question
     asked: str  # the bot's own open question
     order: Reply | None  # the approval, undo or restore in hand
     talk: list[Exchange]
     summary: str  # of the talk that is no longer kept whole
 
-    # Before the draft
-    brief: Brief
+
+class SourcesState(TypedDict):
     passages: Passages
     findings: list[Finding]
-    plan: Plan | None
-    plans: int
-    outline: list[Part]
 
-    # The draft
+
+class PlanningState(TypedDict):
+    brief: Brief
+    plan: Plan | None  # None for a person's own draft
+    outline: list[Part]
+    plans: int  # how many were made
+
+
+class DraftingState(TypedDict):
     draft: Draft
-    unwritten: list[str]
-    bodies: Annotated[dict[str, str], _gathered]
+    unwritten: list[str]  # ids in the outline
+    bodies: Annotated[dict[str, str], _gathered]  # sections that were written side by side
     removed: Annotated[list[str], _collected]  # invented citations and links
+
+
+class ReviewState(TypedDict):
     loop: Loop | None
-    declined: list[str]
+    declined: list[str]  # issues that the reviser turned down, with its reasons
+
+
+class EditingState(TypedDict):
+    changes: list[Reply]  # not yet made
+    held: list[Reply]  # changes that wait for the answer to the open question
     edits: list[Edit]
+
+
+class VersionState(TypedDict):
+    """What people have been shown, and have approved."""
+
+    article: int  # counts the thread's articles
+    stage: Stage
+    gate: str  # what an approval must have seen; see `gates`
     proof: Version | None  # the next version, until it is published
     version: int
     approvals: list[Approval]
+
+
+class State(
+    TurnState,
+    ConversationState,
+    SourcesState,
+    PlanningState,
+    DraftingState,
+    ReviewState,
+    EditingState,
+    VersionState,
+):
+    """Each stage keeps its own part. It hands work on by filling in the next stage's."""
+
+    format: int
 
 
 def blank(article: int = 1) -> State:
@@ -204,8 +235,9 @@ def blank(article: int = 1) -> State:
             notes=[],
             original="",
             language="",
-            length=0,
-            character_limit=0,
+            limits=[],
+            checklist=[],
+            is_sample=False,
             skip_plan=False,
             parallel=False,
         ),
@@ -214,7 +246,7 @@ def blank(article: int = 1) -> State:
         plan=None,
         plans=0,
         outline=[],
-        draft=empty_draft("", 0),
+        draft=empty_draft(""),
         unwritten=[],
         bodies={},
         removed=[],
@@ -227,11 +259,11 @@ def blank(article: int = 1) -> State:
     )
 
 
-def empty_draft(language: str, length: int) -> Draft:
+def empty_draft(language: str) -> Draft:
     return Draft(
         sections=[],
         language=language,
-        length=length,
+        limits=[],
         requests=[],
         verbatim=[],
         replacements={},
@@ -244,9 +276,11 @@ def notice(kind: str, /, **values: object) -> Notice:
 
 
 def title(state: State) -> str:
-    if state["version"]:
-        return title_of(state["draft"]["sections"])
-    return state["plan"]["title"] if state["plan"] else ""
+    """The text's own, or the plan's for a form that carries none, such as a letter."""
+    plan, sections = state["plan"], state["draft"]["sections"]
+    if state["version"] and (heading_of(sections[0]) or not plan):
+        return title_of(sections)
+    return plan["title"] if plan else ""
 
 
 def has_work_left(state: State) -> bool:
@@ -258,34 +292,3 @@ def plan_of(state: State) -> Plan:
     """The plan, for the steps that only run after one was made."""
     assert state["plan"] is not None
     return state["plan"]
-
-
-# The fields that each node may write. Any node may add `notices`.
-OWNERS: dict[str, set[str]] = {
-    "listen": {"turn", "replies", "halt"},
-    "understand": {
-        *("next", "unfinished", "replies", "questions", "changes", "order", "asked"),
-        *("talk", "summary", "brief", "gate", "halt", "proof", "held"),
-    },
-    "start_over": set(State.__annotations__),
-    "intake": {"next", "stage", "replies", "changes", "asked", "brief", "proof"},
-    "answer": {"questions", "talk"},
-    "research": {"passages", "findings"},
-    "plan": {"plan"},
-    "outline": {"next", "outline", "plans", "gate"},
-    "prepare": {"next", "draft", "unwritten", "bodies", "removed", "loop", "declined"},
-    "draft": {"draft", "unwritten", "removed"},
-    "realign": {"outline"},
-    "draft_body": {"bodies", "removed"},
-    "stitch": {"draft", "unwritten", "bodies", "removed"},
-    "review": {"loop", "proof"},
-    "revise": {"draft", "removed", "declined"},
-    "scope": {"next", "held", "edits", "changes", "asked", "passages"},
-    "edit": {"next", "proof", "edits", "changes", "passages", "removed"},
-    "restore": {"next", "held", "unfinished", "proof", "order", "changes", "asked"},
-    "publish": {"next", "draft", "proof", "version", "stage", "gate", "approvals"},
-    "score": {"loop", "declined", "removed"},
-    "finalize": {
-        *("stage", "gate", "approvals", "order", "changes", "held", "asked", "unfinished")
-    },
-}

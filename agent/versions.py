@@ -1,16 +1,19 @@
 """Make the next version. Versions are only ever added."""
 
 from collections.abc import Sequence
+from typing import Literal
+
+from langgraph.types import Command
 
 from agent.context import Context
 from agent.document.citations import cited
 from agent.document.structure import text_of
 from agent.gates import Gate
-from agent.state import Reply, State, Update, notice
+from agent.state import Reply, State, notice
 from memory.articles import Draft, Making, Version
 
 
-def proof(state: State, draft: Draft, made_by: Making, asked: Sequence[Reply]) -> Version:
+def next_version(state: State, draft: Draft, made_by: Making, asked: Sequence[Reply]) -> Version:
     """A version that is ready to be published."""
     return Version(
         number=state["version"] + 1,
@@ -23,18 +26,18 @@ def proof(state: State, draft: Draft, made_by: Making, asked: Sequence[Reply]) -
     )
 
 
-async def publish(state: State, context: Context) -> Update:
+async def publish(state: State, context: Context) -> Command[Literal["score", "listen"]]:
+    """Add a version, and show it."""
     version, article = state["proof"], state["article"]
     assert version is not None
     old, new = state["draft"]["sections"], version["draft"]["sections"]
     if state["version"] and text_of(new) == text_of(old):
         same = notice("unchanged", why="identical", words="")
-        return {"proof": None, "next": "listen", "notices": [same]}
+        return Command(goto="listen", update={"proof": None, "notices": [same]})
     number = version["number"]
     await context.thread.versions(article).put(str(number), version)
     await context.thread.unpublished.clear()
-    return {
-        "next": "score",
+    update = {
         "draft": version["draft"],
         "proof": None,
         "version": number,
@@ -43,3 +46,4 @@ async def publish(state: State, context: Context) -> Update:
         "approvals": [],
         "notices": [notice("version", number=number, cleared=bool(state["approvals"]))],
     }
+    return Command(goto="score", update=update)

@@ -52,6 +52,7 @@ async def open_dispatcher(
             options=Options(
                 pass_score=settings.copydesk_pass_score,
                 max_revisions=settings.copydesk_max_revisions,
+                words_per_call=settings.copydesk_words_per_call,
                 drafting=settings.copydesk_drafting,
                 unattended=unattended,
             ),

@@ -92,6 +92,7 @@ class Settings(BaseSettings):
 
     copydesk_pass_score: float = Field(default=8, ge=1, le=10)
     copydesk_max_revisions: int = Field(default=2, ge=0, le=10)
+    copydesk_words_per_call: PositiveInt = 3300
     copydesk_drafting: Literal["ordered", "parallel"] = "ordered"
     copydesk_draft_ahead: bool | None = None
 

@@ -1,6 +1,6 @@
 """The shapes in which an article is stored. All are plain JSON, and part of the stored format."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 
 class Section(TypedDict):
@@ -49,12 +49,31 @@ class Correction(TypedDict):
     after: str
 
 
+Unit = Literal["words", "characters", "seconds", "items"]
+
+
+class Limit(TypedDict):
+    """A length that was asked for. A bound that nobody set is 0."""
+
+    section: str  # the id of the item that it is for, or "" for the whole
+    unit: Unit
+    least: int
+    most: int
+    target: int
+
+
+class Measure(TypedDict):
+    limit: Limit
+    name: str  # the item's heading, or "" for the whole
+    value: int
+
+
 class Draft(TypedDict):
     """The text, and what was agreed about it. Undo restores both."""
 
     sections: Article
     language: str
-    length: int  # asked for; 0 when nobody said
+    limits: list[Limit]
     requests: list[str]  # earlier changes, which later ones must not undo
     verbatim: list[str]  # wording that people supplied
     replacements: dict[str, str]
@@ -62,39 +81,50 @@ class Draft(TypedDict):
 
 
 Severity = Literal["high", "medium", "low"]
-Check = Literal[
-    "length",
-    "limit",
-    "missing_section",
-    "extra_section",
-    "repeated",
-    "cut_off",
-    "stock_phrase",
-    "style_rule",
+Finder = Literal[
+    "reviewer", "checklist", "length", "repeated", "style_rule", "citation", "figure", "link"
 ]
 
 
 class Issue(TypedDict):
-    found_by: Check | Literal["reviewer", "citation"]
+    found_by: Finder  # format 1 has five more, which the cards still have words for
     severity: Severity
-    quote: str  # exactly as in the text; empty for a fault of the whole
+    quote: str  # exactly as in the text; empty for what is missing, or a fault of the whole
     subject: str  # what a check found, or the reviewer's account of the problem
     fix: str
+    measure: NotRequired[Measure]  # of a length that is off
 
 
 class Claim(TypedDict):
+    """A sentence that cites passages."""
+
     text: str
     passages: list[str]
     supported: bool
+
+
+class Requirement(TypedDict):
+    text: str
+    met: bool
+
+
+class Doubt(TypedDict):
+    """A sentence that a person should check before it is published."""
+
+    text: str
+    why: str
 
 
 class Review(TypedDict):
     logic: float
     facts: float
     style: float
-    issues: list[Issue]
+    issues: list[Issue]  # the worst first; people refer to them by their place
     claims: list[Claim]
-    unsourced: list[str]  # figures and quotations that no source or person supplied
+    # A review in format 1 may lack these.
+    checklist: NotRequired[list[Requirement]]
+    measures: NotRequired[list[Measure]]
+    doubts: NotRequired[list[Doubt]]
 
 
 Making = Literal["writer", "import", "change", "upload", "undo", "restore"]

@@ -1,28 +1,31 @@
 """Answer questions about the plan, the draft or its sources. Nothing changes."""
 
+from typing import Literal
+
+from langgraph.types import Command
+
 from agent.briefing import Briefing, clipped
 from agent.context import Context, side_by_side
 from agent.conversation.talk import answered
-from agent.document.citations import MARK, without_marks
-from agent.document.cleaning import unwrapped, without_inventions
-from agent.document.evidence import figures_missing
+from agent.document.citations import MARK, without_inventions, without_marks
 from agent.document.structure import text_of
 from agent.document.text import sentences, words
 from agent.llm.types import Prompt
 from agent.sources.material import fitting, look_up
-from agent.state import Notice, Reply, State, Update, notice
+from agent.state import Notice, Reply, State, notice
 from agent.style.active import Style
 
 PASSAGES_QUOTED = 2
 
 
-async def answer(state: State, context: Context) -> Update:
+async def answer(state: State, context: Context) -> Command[Literal["resume"]]:
+    """Answer questions."""
     questions = state["questions"]
     notices = await side_by_side(_answer(reply, state, context) for reply in questions)
     talk = state["talk"]
     for question, said in zip(questions, notices, strict=True):
         talk = answered(talk, question, said["values"]["text"])
-    return {"questions": [], "talk": talk, "notices": notices}
+    return Command(goto="resume", update={"questions": [], "talk": talk, "notices": notices})
 
 
 async def _answer(reply: Reply, state: State, context: Context) -> Notice:
@@ -51,13 +54,12 @@ async def _answer(reply: Reply, state: State, context: Context) -> Notice:
     supplied = "\n".join(
         [briefing.evidence(), text, *(f"{p['url']} {p['text']}" for p in shown.values())]
     )
-    said, _ = without_inventions(unwrapped(await context.models.write(prompt)), shown, supplied)
+    said, _ = without_inventions(await context.models.write(prompt), shown, supplied)
     quoted = list(dict.fromkeys([*behind_figures, *MARK.findall(said)]))[:PASSAGES_QUOTED]
     return notice(
         "answer",
         text=without_marks(said),
         passages=[passages[name] for name in quoted],
-        unsourced=figures_missing(said, f"{supplied}\n{prompt.user}") if passages else [],
     )
 
 

@@ -1,5 +1,9 @@
 """Count an approval of the current draft, and sign it off once there are enough."""
 
+from typing import Literal
+
+from langgraph.types import Command
+
 from agent.context import Context
 from agent.document.structure import text_of
 from agent.document.text import gaps
@@ -8,7 +12,12 @@ from agent.gates import Gate
 from agent.state import Approval, State, Update, notice
 
 
-async def finalize(state: State, context: Context) -> Update:
+async def finalize(state: State, context: Context) -> Command[Literal["listen"]]:
+    """Count an approval; sign off."""
+    return Command(goto="listen", update=await _counted(state, context))
+
+
+async def _counted(state: State, context: Context) -> Update:
     reply, gate = state["order"], Gate.parse(state["gate"])
     assert reply is not None
     by, approvers = reply["by"], await context.channel.approvers()

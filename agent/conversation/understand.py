@@ -1,25 +1,42 @@
 """Sort the replies: what is to be changed, what answered, and what left alone."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any, Literal, cast
+
+from langgraph.types import Command
 
 from agent.context import Context, side_by_side
 from agent.conversation import orders
 from agent.conversation.intent import Intent, intent_of
 from agent.conversation.talk import exchange, folded
-from agent.document import languages
-from agent.document.lengths import MAX_LENGTH, stated_length
 from agent.editing.copies import take_copies
 from agent.sources.material import is_only_links, take_in
 from agent.state import Brief, Reply, State, Update, notice
-from agent.versions import proof
+from agent.versions import next_version
 from memory.articles import Version
 
-_ONE_PART = re.compile(r"section|paragraph|intro|opening|conclusion|[节段]|部分", re.IGNORECASE)
+Next = Command[
+    Literal[
+        "listen", "answer", "resume", "start_over", "intake", "plan", "research", "prepare",
+        "scope", "restore", "publish", "finalize",
+    ]
+]  # fmt: skip
 
 
-async def understand(state: State, context: Context) -> Update:
+async def understand(state: State, context: Context) -> Next:
+    """Obey a command, or sort the reply."""
+    update = await _understood(state, context)
+    after = cast(State, {**state, **update})
+    if after["halt"]:
+        return Command(goto="listen", update=update)
+    if after["questions"] and after["next"] != "start_over":
+        return Command(goto="answer", update=update)
+    step: Any = "resume" if after["next"] == state["unfinished"] else after["next"]
+    return Command(goto=step, update=update)
+
+
+async def _understood(state: State, context: Context) -> Update:
     # Earlier replies are still here when a failure or `stop` came before they were understood.
     *earlier, newest = state["replies"]
     if newest["order"] and not (newest["order"] == "retry" and earlier):
@@ -37,7 +54,7 @@ async def understand(state: State, context: Context) -> Update:
 
 async def _sort(replies: Sequence[Reply], state: State, context: Context) -> Update:
     draft, senders, comments, replies, notices = await take_copies(replies, state, context)
-    returned = proof(state, draft, "upload", senders) if senders else None
+    returned = next_version(state, draft, "upload", senders) if senders else None
     heard: defaultdict[Intent, list[Reply]] = defaultdict(list, {"change": comments})
     new_sources = 0
     for reply in replies:
@@ -49,10 +66,7 @@ async def _sort(replies: Sequence[Reply], state: State, context: Context) -> Upd
             notices += problems
             if added and (state["version"] or intent != "change"):
                 notices.append(notice("sources_added", count=added))
-        if intent == "change" and stated_length(reply["text"]) > MAX_LENGTH:
-            notices.append(notice("too_long", limit=MAX_LENGTH))
-        else:
-            heard[intent].append(reply)
+        heard[intent].append(reply)
 
     notices += [notice("branch", reply=reply) for reply in heard["new_piece"]]
     work = _work(heard["change"], returned, state, has_new_sources=new_sources > 0)
@@ -79,12 +93,5 @@ def _work(
 
 
 def _amended(brief: Brief, changes: Sequence[Reply]) -> Brief:
-    for reply in changes:
-        text = reply["text"]
-        wanted = 0 if _ONE_PART.search(text) else stated_length(text)
-        brief = brief | {
-            "notes": [*brief["notes"], *([] if reply["is_in_style"] else [text])],
-            "length": wanted or brief["length"],
-            "language": languages.asked_for(text) or brief["language"],
-        }
-    return brief
+    notes = [reply["text"] for reply in changes if not reply["is_in_style"]]
+    return brief | {"notes": [*brief["notes"], *notes]}

@@ -1,16 +1,18 @@
 """The writer cites passages by id. Only code turns ids into numbers and a reference list."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import regex
 
-from agent.document.structure import text_of
+from agent.document.links import without_invented_links
+from agent.document.structure import heading_of, parse, text_of
 from agent.document.text import outside_code, without_code
 from memory.articles import Draft, Passage, Passages
 
 MARK = re.compile(r"\[(S\d+-\d+)\]")
 _RUN = re.compile(rf"{MARK.pattern}(?: ?{MARK.pattern})*")
+_WRITTEN = re.compile(r"( ?)[\[【](S\d+-\d+(?:[,;，、 ]+S\d+-\d+)*)[\]】]")  # also "[S1-1, S2-3]"
 # What would format a title, or make it a list inside the list.
 _MARKUP = regex.compile(r"[\\`*\[\]<>~&#]|\b_|_\b|^[-+]|(?<=^\d+)[.)](?= )")
 REFERENCE_HEADINGS = {
@@ -80,6 +82,24 @@ def without_marks(text: str) -> str:
     return re.sub(rf" ?{MARK.pattern}", "", text)
 
 
+def without_inventions(text: str, ids: Collection[str], supplied: str) -> tuple[str, list[str]]:
+    """A model's text without the citations and links that nobody supplied, and a list of those."""
+    removed: list[str] = []
+
+    def citation(found: re.Match[str]) -> str:
+        names = re.findall(r"S\d+-\d+", found[2])
+        kept = [name for name in names if name in ids or f"[{name}]" in supplied]
+        removed.extend(f"[{name}]" for name in names if name not in kept)
+        return found[1] + "".join(f"[{name}]" for name in kept) if kept else ""
+
+    def clean(prose: str) -> str:
+        prose, addresses = without_invented_links(_WRITTEN.sub(citation, prose), supplied)
+        removed.extend(addresses)
+        return prose
+
+    return outside_code(text, clean), removed
+
+
 def render(draft: Draft, passages: Passages) -> str:
     """The article as people get it."""
     text = text_of(draft["sections"])
@@ -90,6 +110,14 @@ def render(draft: Draft, passages: Passages) -> str:
     entries = "".join(f"{n}. {_reference(sources[source])}\n" for source, n in numbers.items())
     heading = REFERENCE_HEADINGS.get(draft["language"], "References")
     return f"{with_numbers(text, numbers).rstrip()}\n\n## {heading}\n\n{entries}"
+
+
+def without_references(rendered: str) -> str:
+    """What `render` gave, without the numbers and the list that it added."""
+    *body, last = parse(rendered)
+    if heading_of(last) not in REFERENCE_HEADINGS.values():
+        return rendered
+    return outside_code(text_of(body), lambda prose: re.sub(r" ?\[\d+\](?!\()", "", prose))
 
 
 def _reference(passage: Passage) -> str:

@@ -53,7 +53,11 @@ def take_back(copy: Returned, base: Article, draft: Draft, passages: Passages) -
     typed = [one for one in sentences(text_of(sections)) if one not in known]
     wording = [*draft["verbatim"], *(one for one in typed if length(one) >= SHORTEST_WORDING)]
     kept = [one for one in wording if one in text_of(sections)]
-    return draft | {"sections": sections, "verbatim": kept, "length": 0}
+    return draft | {
+        "sections": sections,
+        "verbatim": kept,
+        "limits": [one for one in draft["limits"] if not one["target"]],
+    }
 
 
 def _edited_source(copy: Returned, base: Article, passages: Passages) -> str:

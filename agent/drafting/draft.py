@@ -1,88 +1,74 @@
-"""Write the approved outline, one section to a step."""
+"""Write the approved plan: in one call or, for a long piece, one section to a step."""
 
-from agent.briefing import briefed
+from typing import Literal
+
+from langgraph.types import Command, Send
+
+from agent.briefing import Briefing, briefed
 from agent.context import Context, Progress
-from agent.document import cleaning
-from agent.document.structure import (
-    FRONT,
-    blocks,
-    body_of,
-    heading_words,
-    new_section,
-    parse,
-    text_of,
-    with_known_ids,
-)
-from agent.document.text import length
-from agent.drafting.writer import Writer
+from agent.document.lengths import size_of
+from agent.document.structure import FRONT, new_section, parse, with_known_ids
+from agent.drafting.writer import whole_prompt, write, write_section
 from agent.state import Part, State, Update, empty_draft, plan_of
-from memory.articles import Article, Section
 
-SHORT_PIECE = 600  # up to this length, one call writes it all
 MOST_STRETCH = 1.4  # of an approved budget, in either direction
-FEWEST_FOR_PARALLEL = 4  # sections: an opening, a closing, and a body worth dividing
+SHORTEST_PARALLEL = 600  # words; one call writes less than this as soon
+FEWEST_PARALLEL = 4  # sections: an opening, a closing, and a body worth dividing
 
 
-async def prepare(state: State, context: Context) -> Update:
-    plan, outline = plan_of(state), state["outline"]
+async def prepare(state: State, context: Context) -> Command[Literal["draft", "draft_body"]]:
+    """Start from the approved plan."""
+    plan, brief, names = plan_of(state), state["brief"], [part["id"] for part in state["outline"]]
     front = new_section(FRONT, plan["title"], "", level=1)
-    at_once = (
-        state["brief"]["parallel"]
-        and plan["length"] > SHORT_PIECE
-        and len(outline) >= FEWEST_FOR_PARALLEL
-    )
-    return {
-        "next": "draft_body" if at_once else "draft",
-        "draft": empty_draft(state["brief"]["language"], plan["length"]) | {"sections": [front]},
-        "unwritten": [part["id"] for part in outline],
+    draft = empty_draft(brief["language"]) | {"sections": [front], "limits": brief["limits"]}
+    update: Update = {
+        "draft": draft,
+        "unwritten": names,
         "bodies": {},
         "removed": None,
         "loop": None,
         "declined": [],
     }
+    if brief["parallel"] and plan["length"] > SHORTEST_PARALLEL and len(names) >= FEWEST_PARALLEL:
+        branches = (state | {"draft": draft, "unwritten": [name]} for name in names[1:-1])
+        return Command(goto=[Send("draft_body", branch) for branch in branches], update=update)
+    return Command(goto="draft", update=update)
 
 
-async def draft(state: State, context: Context) -> Update:
-    writer = Writer(await briefed(state, context))
-    written, outline = state["draft"]["sections"], state["outline"]
-    if plan_of(state)["length"] <= SHORT_PIECE:
-        sections, unwritten = _in_sections(await writer.short_piece(), state), []
+async def draft(state: State, context: Context) -> Command[Literal["draft", "review"]]:
+    """Write it whole, or the next section."""
+    briefing, outline = await briefed(state, context), state["outline"]
+    written = state["draft"]["sections"]
+    if _takes_one_call(briefing):
+        text, removed = await write(whole_prompt(briefing), briefing)
+        planned = [(part["id"], part["heading"]) for part in outline]
+        sections, unwritten = with_known_ids(parse(f"{text}\n"), planned), []
     else:
         name, *unwritten = state["unwritten"]
         context.report(Progress("draft", len(written), len(outline)))
         part = next(part for part in outline if part["id"] == name)
-        sections = [*written, await writer.section(_making_up(part, state), written)]
-    return {
-        "draft": state["draft"] | {"sections": sections},
-        "unwritten": unwritten,
-        "removed": writer.removed,
-    }
+        section, removed = await write_section(_making_up(part, state), written, briefing)
+        sections = [*written, section]
+    return Command(
+        goto="draft" if unwritten else "review",
+        update={
+            "draft": state["draft"] | {"sections": sections},
+            "unwritten": unwritten,
+            "removed": removed,
+        },
+    )
+
+
+def _takes_one_call(briefing: Briefing) -> bool:
+    state = briefing.state
+    is_unstarted = len(state["unwritten"]) == len(state["outline"])
+    is_short = plan_of(state)["length"] <= briefing.context.options.words_per_call
+    return is_unstarted and is_short and briefing.room_after(whole_prompt(briefing)) >= 0
 
 
 def _making_up(part: Part, state: State) -> Part:
     """Models run short or long throughout, so the sections to come share what is left to write."""
-    left = plan_of(state)["length"] - length(body_of(state["draft"]["sections"]))
+    left = plan_of(state)["length"] - size_of(state["draft"])
     planned = sum(one["budget"] for one in state["outline"] if one["id"] in state["unwritten"])
-    stretch = min(max(left / planned, 1 / MOST_STRETCH), MOST_STRETCH)
+    stretch = min(max(left / max(planned, 1), 1 / MOST_STRETCH), MOST_STRETCH)
     return part | {"budget": round(part["budget"] * stretch)}
-
-
-def _in_sections(text: str, state: State) -> Article:
-    """Divide a piece at the outline's headings, however the model has marked them."""
-    plan, outline = plan_of(state), state["outline"]
-    planned = {part["heading"].casefold(): part["heading"] for part in outline}
-    body = ""
-    for block in blocks([Section(id="", text=text)]):
-        first, _, rest = block.text.partition("\n")
-        line = cleaning.one_line(first).rstrip(":：").casefold() if block.kind != "code" else ""
-        if line in planned and (body or line != plan["title"].casefold() or block.level != 1):
-            heading = planned.pop(line) if plan["has_headings"] else ""
-            body += new_section("", heading, rest)["text"]
-        elif not body and (block.level == 1 or cleaning.is_title_again(line, plan["title"])):
-            body += new_section("", "", rest)["text"]
-        elif block.level in (1, 2):
-            body += new_section("", cleaning.one_line(heading_words(block.text)), "")["text"]
-        else:
-            body += f"{block.text}\n\n"
-    known = [(part["id"], part["heading"]) for part in outline]
-    return with_known_ids(parse(text_of(state["draft"]["sections"]) + body), known)

@@ -9,7 +9,7 @@ from agent.document.text import length, shortened
 from agent.editing.wording import replace_words
 from agent.editing.working_copy import EVERYTHING
 from agent.state import Edit, Reply, State
-from memory.articles import Correction, Draft
+from memory.articles import Correction, Draft, Limit
 
 REQUESTS_KEPT, CORRECTIONS_KEPT = 15, 8
 LONGEST_REQUEST, LONGEST_EXAMPLE = 300, 800  # characters
@@ -43,9 +43,28 @@ def agreed(state: State, edits: Sequence[Edit]) -> Draft:
     return draft | {
         "verbatim": list(dict.fromkeys(verbatim)),
         "language": next((one["language"] for one in whole if one["language"]), draft["language"]),
-        # Any other change to the length is deliberate, and no fault for the review to find.
-        "length": next((edit["length"] for edit in whole if edit["length"]), 0),
+        "limits": _limits(draft, edits),
     }
+
+
+def _limits(draft: Draft, edits: Sequence[Edit]) -> list[Limit]:
+    """A length that people ask for replaces the old. After any change, only bounds still hold."""
+    ids = {EVERYTHING: ""} | {str(n): one["id"] for n, one in enumerate(draft["sections"])}
+    asked = {
+        ids[edit["targets"][0]]: edit["length"]
+        for edit in edits
+        if edit["length"] and len(edit["targets"]) == 1 and edit["targets"][0] in ids
+    }
+    bounds = [
+        limit | {"target": 0}
+        for limit in draft["limits"]
+        if (limit["least"] or limit["most"])
+        and (limit["section"] not in asked or limit["unit"] == "characters")
+    ]
+    return bounds + [
+        Limit(section=name, unit="words", least=0, most=0, target=words)
+        for name, words in asked.items()
+    ]
 
 
 def recorded(

@@ -1,11 +1,13 @@
 """Make the edits, and say which of them came to nothing."""
 
 from collections.abc import Sequence
+from typing import Literal
+
+from langgraph.types import Command
 
 from agent.briefing import Briefing, briefed
 from agent.context import Context, side_by_side
-from agent.document.citations import cited
-from agent.document.cleaning import without_inventions
+from agent.document.citations import cited, without_inventions
 from agent.document.structure import body_of, text_of
 from agent.document.text import find_quote, length
 from agent.editing import agreements
@@ -15,11 +17,12 @@ from agent.editing.kinds import KINDS, in_order
 from agent.editing.rewriter import Run, rewrite, runs
 from agent.editing.working_copy import WorkingCopy
 from agent.sources.material import fitting, look_up
-from agent.state import Edit, Notice, State, Update, notice
-from agent.versions import proof
+from agent.state import Edit, Notice, State, notice
+from agent.versions import next_version
 
 
-async def edit(state: State, context: Context) -> Update:
+async def edit(state: State, context: Context) -> Command[Literal["publish", "listen"]]:
+    """Make them, and touch nothing else."""
     edits, changes, before = in_order(state["edits"]), state["changes"], state["draft"]["sections"]
     passages, found = await look_up([one["instruction"] for one in edits], state, context)
     state = state | {"passages": passages, "draft": agreements.agreed(state, edits)}
@@ -39,12 +42,12 @@ async def edit(state: State, context: Context) -> Update:
     if text_of(sections) == text_of(before):
         await context.thread.unpublished.clear()  # so that asking again gets a fresh try
         notices = notices or [notice("unchanged", why="same", words="")]
-        return update | {"next": "listen", "notices": notices}
+        return Command(goto="listen", update=update | {"notices": notices})
     draft = agreements.recorded(
         state["draft"] | {"sections": sections}, changes, editor.made, editor.rewrites
     )
-    version = proof(state, draft, "change", changes)
-    return update | {"next": "publish", "proof": version, "notices": notices}
+    version = next_version(state, draft, "change", changes)
+    return Command(goto="publish", update=update | {"proof": version, "notices": notices})
 
 
 async def _working_copy(state: State, context: Context) -> WorkingCopy:

@@ -1,19 +1,26 @@
 """`undo` and `restore`: an earlier version comes back, exactly, as a new one."""
 
+from typing import Literal
+
+from langgraph.types import Command
+
 from agent.context import Context
 from agent.editing.decision import dropped
 from agent.gates import Gate
 from agent.state import Notice, State, Update, notice
-from agent.versions import proof
+from agent.versions import next_version
+
+Next = Command[Literal["publish", "listen"]]
 
 
-async def restore(state: State, context: Context) -> Update:
+async def restore(state: State, context: Context) -> Next:
+    """Bring back a version."""
     reply, article = state["order"], state["article"]
     assert reply is not None
     is_undo = reply["order"] == "undo"
     cleared: Update = {"order": None, "changes": [], "unfinished": ""}
     if is_undo and state["changes"]:  # stopped or failed: the last thing asked for was never made
-        return cleared | {"next": "listen", "notices": dropped(state["changes"])}
+        return Command(goto="listen", update=cleared | {"notices": dropped(state["changes"])})
     if is_undo and not Gate.parse(reply["seen"]).shows_same_text(Gate.parse(state["gate"])):
         return _refuse(notice("stale_undo", by=reply["by"]))
     current = await context.thread.version(article, state["version"])
@@ -23,19 +30,14 @@ async def restore(state: State, context: Context) -> Update:
         why = notice("nothing_to_undo") if is_undo else notice("no_such_version", number=number)
         return _refuse(why)
 
-    version = proof(state, earlier["draft"], "undo" if is_undo else "restore", [reply])
+    version = next_version(state, earlier["draft"], "undo" if is_undo else "restore", [reply])
     version["restored"] = number
     if is_undo:  # a second undo goes further back, and does not redo
         version["undo_to"] = earlier["undo_to"]
     notices = dropped([*state["held"], *state["changes"]])
-    return cleared | {
-        "next": "publish",
-        "proof": version,
-        "held": [],
-        "asked": "",
-        "notices": notices,
-    }
+    update = {"proof": version, "held": [], "asked": "", "notices": notices}
+    return Command(goto="publish", update=cleared | update)
 
 
-def _refuse(why: Notice) -> Update:
-    return {"next": "listen", "order": None, "notices": [why]}
+def _refuse(why: Notice) -> Next:
+    return Command(goto="listen", update={"order": None, "notices": [why]})

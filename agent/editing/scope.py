@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import Literal
+
+from langgraph.types import Command
 
 from agent.briefing import briefed
 from agent.context import Context
@@ -12,10 +15,11 @@ from agent.editing.typed import NoSuchSection, typed_edit
 from agent.editing.working_copy import EVERYTHING, section_of
 from agent.gates import Gate
 from agent.sources.material import look_up
-from agent.state import Edit, Notice, State, Update, notice
+from agent.state import Edit, Notice, State, notice
 
 
-async def scope(state: State, context: Context) -> Update:
+async def scope(state: State, context: Context) -> Command[Literal["edit", "listen"]]:
+    """Read changes as edits."""
     requests, notices = await _requests(state, context)
     reading, abridged = Reading(), set[str]()
     if _needs_reading(requests):
@@ -24,8 +28,7 @@ async def scope(state: State, context: Context) -> Update:
         requests = [replace(one, passages=ids) for one, ids in zip(requests, found, strict=True)]
         reading, abridged = await read(requests, await briefed(state, context))
     decision = decide(requests, reading, state, abridged=abridged)
-    return {
-        "next": "edit" if decision.edits else "listen",
+    update = {
         "edits": decision.edits,
         "changes": decision.changes,
         "held": decision.held,
@@ -33,6 +36,7 @@ async def scope(state: State, context: Context) -> Update:
         "passages": state["passages"],
         "notices": [*notices, *decision.notices],
     }
+    return Command(goto="edit" if decision.edits else "listen", update=update)
 
 
 async def _requests(state: State, context: Context) -> tuple[list[Request], list[Notice]]:

@@ -1,7 +1,7 @@
 """What is sent to a model, and what can come back."""
 
-from collections.abc import AsyncGenerator
-from dataclasses import dataclass
+from collections.abc import AsyncGenerator, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from agent.llm.tokens import size_of
@@ -34,6 +34,7 @@ class Prompt:
     temperature: float
     max_tokens: int
     fast: bool = False  # a cheaper model will do
+    values: Mapping[str, Any] = field(default_factory=dict)  # that filled its template
 
 
 @dataclass(frozen=True)

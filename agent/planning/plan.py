@@ -1,66 +1,155 @@
-"""Decide what the piece is: its title, readers, type and claim, and the facts that it needs."""
+"""From the model's reading to the stored brief, plan and outline."""
 
-from typing import Literal
+import re
+from collections.abc import Sequence
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from langgraph.types import Command
 
-from agent.briefing import briefed
+from agent.briefing import Briefing, briefed
 from agent.context import Context
-from agent.document.text import length
-from agent.drafting.writer import Writer
-from agent.llm.schemas import Phrase
-from agent.state import Plan, State, Update
+from agent.document.lengths import MAX_LENGTH, aim, bounds, in_words, share_out
+from agent.gates import Gate
+from agent.planning.schemas import BriefReading, Entry, Length, Planning, Proposal
+from agent.sources.material import Corpus, fitting
+from agent.state import Brief, Part, Plan, State, Update, notice
+from memory.articles import Limit, Passages
 
-Kind = Literal[
-    "article",
-    "how-to",
-    "report",
-    "release notes",
-    "newsletter",
-    "script",
-    "speech",
-    "letter",
-    "story",
-    "social post",
-]
-WITHOUT_HEADINGS = ("speech", "letter", "story", "social post")
-SHORTEST_WITH_HEADINGS = 300
-USUAL_LENGTHS = {"social post": 150, "letter": 300, "release notes": 400, "speech": 600}
-USUAL_LENGTH = 800
-SHORTEST_NEED = 3  # words; fewer cannot ask for a fact
+USUAL_LENGTH = 800  # words, if the model gives no estimate
+PASSAGES_A_SECTION = 3
+MOST_NEEDS = 3
+PLAN_TOKENS = 6000
+_PASSAGE_ID = re.compile(r"S\d+-\d+")
 
 
-class Proposal(BaseModel):
-    title: Phrase = Field(max_length=160, description="specific, and true to the piece")
-    kind: Kind
-    audience: Phrase = Field(max_length=120, description="who will read it, in a few words")
-    claim: Phrase = Field(max_length=400, description="the piece's main point, in one sentence")
-    structure: str = Field(max_length=400, description="how it moves from opening to close")
-    needs: list[str] = Field(
-        max_length=3, description="short questions, for facts that only the team has; or none"
-    )
-
-
-async def plan(state: State, context: Context) -> Update:
+async def plan(state: State, context: Context) -> Command[Literal["listen", "prepare"]]:
+    """Plan with sources, or with changes."""
     briefing = await briefed(state, context)
-    prompt = briefing.prompt("plan", temperature=0.7, max_tokens=900, findings=state["findings"])
-    proposal = await context.models.fill(prompt, Proposal)
-    wanted = state["brief"]["length"] or USUAL_LENGTHS.get(proposal.kind, USUAL_LENGTH)
-    writer = Writer(briefing)
-    planned = Plan(
-        title=await writer.line(proposal.title),
-        audience=briefing.unlinked(proposal.audience),
-        kind=proposal.kind,
-        claim=await writer.obey(briefing.grounded(proposal.claim)),
-        structure=briefing.unlinked(proposal.structure),
-        needs=list(
-            dict.fromkeys(
-                briefing.unlinked(need) for need in proposal.needs if length(need) >= SHORTEST_NEED
-            )
-        ),
-        length=wanted,
-        has_headings=proposal.kind not in WITHOUT_HEADINGS
-        and wanted >= SHORTEST_WITH_HEADINGS
-        and not state["brief"]["character_limit"],
+    prompt = briefing.prompt(
+        "plan",
+        temperature=0.5,
+        max_tokens=briefing.reply_cap(PLAN_TOKENS),
+        habits=briefing.style.habits(),
+        findings=state["findings"],
+        passages=fitting(state["passages"], state["passages"], context),
     )
-    return {"plan": planned}
+    planning = await context.models.fill(prompt, Planning)
+    return await propose(planning.brief, planning.plan, briefing, {})
+
+
+async def propose(
+    reading: BriefReading, proposal: Proposal, briefing: Briefing, update: Update
+) -> Command[Any]:
+    """Put the plan before people or, if they want none, go straight to the draft."""
+    state, notices = briefing.state, update.get("notices", [])
+    brief = with_reading(state["brief"], reading, briefing.context)
+    parts = [f"s{number}" for number in range(1, len(proposal.sections) + 1)]
+    item_limits = [
+        limit
+        for name, entry in zip(parts, proposal.sections, strict=True)
+        for limit in _limits(entry.limits, name)
+    ]
+    brief["limits"] += item_limits
+    if is_too_long(brief):
+        return _too_long(state, update)
+
+    total = _planned_length(brief, proposal.sections)
+    budgets = share_out(total, [entry.words for entry in proposal.sections])
+    outline = [
+        Part(id=name, heading=entry.heading, points=entry.points, passages=[], budget=budget)
+        for name, entry, budget in zip(parts, proposal.sections, budgets, strict=True)
+    ]
+    number = state["plans"] + 1
+    update = update | {
+        "brief": brief,
+        "plan": Plan(
+            title=proposal.title,
+            audience=reading.readers,
+            kind=reading.form,
+            claim=proposal.claim,
+            structure=proposal.approach,
+            needs=proposal.needs[:MOST_NEEDS],
+            length=total,
+            has_headings=proposal.has_headings or bool(item_limits),  # they mark off the items
+        ),
+        "outline": await _with_passages(outline, state["passages"]),
+        "plans": number,
+    }
+    if brief["skip_plan"] and number == 1:
+        return Command(goto="prepare", update=update)
+    card = notice(
+        "plan",
+        before=[part["heading"] for part in state["outline"]],
+        house=len(briefing.style.house),
+        own=len(briefing.style.own),
+    )
+    gate = str(Gate(state["article"], "plan", number))
+    return Command(goto="listen", update=update | {"gate": gate, "notices": [*notices, card]})
+
+
+def with_reading(brief: Brief, reading: BriefReading, context: Context) -> Brief:
+    return brief | {
+        "language": reading.language or brief["language"] or "English",
+        "limits": _limits(reading.limits, ""),
+        "checklist": reading.checklist,
+        "is_sample": reading.is_sample,
+        "skip_plan": reading.skip_plan or context.options.unattended,
+        "parallel": reading.parallel or context.options.drafting == "parallel",
+    }
+
+
+def _limits(lengths: Sequence[Length], section: str) -> list[Limit]:
+    return [
+        Limit(section=section, unit=one.unit, least=one.least, most=one.most, target=one.target)
+        for one in lengths
+        if min(one.least, one.most, one.target) >= 0 and (one.least or one.most or one.target)
+    ]
+
+
+def is_too_long(brief: Brief) -> bool:
+    """A ceiling asks for nothing, however high it is."""
+    needed = [
+        (one["section"], in_words(one["target"] or one["least"], one["unit"], brief["language"]))
+        for one in brief["limits"]
+    ]
+    in_items = sum(words for section, words in needed if section)
+    return max([in_items, *(words for _, words in needed)]) > MAX_LENGTH
+
+
+def _too_long(state: State, update: Update) -> Command[Any]:
+    """The last plan stands, without the note that asked for too much. Or there is no request."""
+    brief = state["brief"]
+    if state["plan"]:
+        gate = str(Gate(state["article"], "plan", state["plans"]))
+        back: Update = {"brief": brief | {"notes": brief["notes"][:-1]}, "gate": gate}
+    else:
+        back = {"brief": brief | {"request": ""}, "stage": "idle"}
+    refusal = notice("too_long", limit=MAX_LENGTH)
+    return Command(goto="listen", update=update | back | {"notices": [refusal]})
+
+
+def _planned_length(brief: Brief, sections: Sequence[Entry]) -> int:
+    """In words. A limit sets it, but a ceiling only lowers the model's estimate."""
+    total = sum(max(entry.words, 0) for entry in sections) or USUAL_LENGTH
+    for limit in sorted(brief["limits"], key=lambda limit: not bounds(limit)[0]):
+        if not limit["section"] and (
+            words := in_words(aim(limit), limit["unit"], brief["language"])
+        ):
+            least, most = bounds(limit)
+            total = words if least and most else max(total, words) if least else min(total, words)
+    return min(total, MAX_LENGTH)
+
+
+async def _with_passages(parts: list[Part], passages: Passages) -> list[Part]:
+    """Give each section the passages that it names, and those that match it best."""
+    if not passages:
+        return parts
+    names, corpus = list(passages), await Corpus.of(passages.values())
+
+    def supplied(part: Part) -> Part:
+        about = " ".join([part["heading"], *part["points"]])
+        named = [name for name in _PASSAGE_ID.findall(about) if name in passages]
+        ranked = [names[position] for position in corpus.index.search(about, PASSAGES_A_SECTION)]
+        return {**part, "passages": list(dict.fromkeys([*named, *ranked]))}
+
+    return [supplied(part) for part in parts]

@@ -14,12 +14,6 @@ def data(text: object, tag: str) -> str:
     return f"<{tag}>\n{inside.strip()}\n</{tag}>"
 
 
-def tagged(text: str, tag: str) -> str:
-    """What `data` last wrapped in this tag, or ""."""
-    found = re.findall(rf"^<{tag}>\n(.*?)\n</{tag}>$", text, re.DOTALL | re.MULTILINE)
-    return found[-1] if found else ""
-
-
 _templates = Environment(
     loader=FileSystemLoader(sorted(Path(__file__).parents[1].glob("**/prompts"))),
     undefined=StrictUndefined,
@@ -41,4 +35,5 @@ def prompt(
         temperature=temperature,
         max_tokens=max_tokens,
         fast=fast,
+        values=values,
     )

@@ -1,28 +1,38 @@
 """Review a draft that nobody has seen yet, and decide whether another round is worth it."""
 
+from typing import Literal
+
+from langgraph.types import Command
+
 from agent.briefing import briefed
 from agent.context import Context
-from agent.document.scores import merit, overall, passes
+from agent.document.structure import text_of
 from agent.review.reviewer import assess
-from agent.state import Loop, Round, State, Update
-from agent.versions import proof
+from agent.review.scores import merit, overall, passes
+from agent.state import Loop, Round, State
+from agent.versions import next_version
+
+Next = Command[Literal["revise", "publish"]]
 
 
-async def review(state: State, context: Context) -> Update:
+async def review(state: State, context: Context) -> Next:
+    """Measure, criticise and score."""
     loop, options = state["loop"], context.options
-    earlier = loop["best"]["review"] if loop else None
-    if loop and loop["best"]["draft"] == state["draft"]:
+    if loop and text_of(loop["best"]["draft"]["sections"]) == text_of(state["draft"]["sections"]):
         return _finish(loop, state)  # every issue was declined
+    earlier = loop["best"]["review"] if loop else None
     latest = await assess(await briefed(state, context), earlier)
-    gained = earlier is None or merit(latest) > merit(earlier)
-    best = loop["best"] if loop and not gained else Round(draft=state["draft"], review=latest)
+    gain = merit(latest) - merit(earlier) if earlier else 1
+    # At a tie the revised text wins: the issues that it mended were real.
+    best = loop["best"] if loop and gain < 0 else Round(draft=state["draft"], review=latest)
     loop = Loop(scores=[*(loop["scores"] if loop else []), overall(latest)], best=best)
     has_rounds_left = len(loop["scores"]) <= options.max_revisions
-    if gained and has_rounds_left and latest["issues"] and not passes(latest, options.pass_score):
-        return {"loop": loop}
+    if gain > 0 and has_rounds_left and latest["issues"] and not passes(latest, options.pass_score):
+        return Command(goto="revise", update={"loop": loop})
     return _finish(loop, state)
 
 
-def _finish(loop: Loop, state: State) -> Update:
+def _finish(loop: Loop, state: State) -> Next:
     """The best round is shown, not the last."""
-    return {"loop": loop, "proof": proof(state, loop["best"]["draft"], "writer", [])}
+    version = next_version(state, loop["best"]["draft"], "writer", [])
+    return Command(goto="publish", update={"loop": loop, "proof": version})

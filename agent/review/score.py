@@ -1,13 +1,18 @@
 """Score the version that was just shown. People's changes outrank the reviewer: no text changes."""
 
+from typing import Literal
+
+from langgraph.types import Command
+
 from agent.briefing import briefed
 from agent.context import Context
-from agent.document.scores import overall
 from agent.review.reviewer import assess
+from agent.review.scores import overall
 from agent.state import State, Update, notice
 
 
-async def score(state: State, context: Context) -> Update:
+async def score(state: State, context: Context) -> Command[Literal["listen", "scope"]]:
+    """Score the version shown."""
     number, loop = state["version"], state["loop"]
     reviews = context.thread.reviews(state["article"])
     version = await context.thread.version(state["article"], number)
@@ -26,4 +31,5 @@ async def score(state: State, context: Context) -> Update:
         rounds=rounds,
         removed=state["removed"],
     )
-    return {"loop": None, "declined": [], "removed": None, "notices": [card]}
+    update: Update = {"loop": None, "declined": [], "removed": None, "notices": [card]}
+    return Command(goto="scope" if state["changes"] else "listen", update=update)

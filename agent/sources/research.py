@@ -3,18 +3,16 @@
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, TypedDict
+from typing import Annotated, Literal, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
-from langgraph.types import Send
+from langgraph.types import Command, Send
 from pydantic import BaseModel, Field
 
 from agent.briefing import Briefing
 from agent.context import Context
 from agent.document.citations import ids_of, with_ids
-from agent.document.evidence import figures_missing
-from agent.document.links import without_invented_links
 from agent.sources.documents import Unreadable
 from agent.sources.material import (
     OPENING_PASSAGES,
@@ -34,21 +32,21 @@ from memory.articles import Passage, Source
 
 TEAM_PASSAGES, WEB_PASSAGES = 4, 3  # that a worker reads
 TITLES_SHOWN = 30
-ROUNDS = 2
+ROUNDS, MOST_QUESTIONS = 2, 5
 
 
 class Question(BaseModel):
-    question: str = Field(max_length=160)
-    search: str = Field(max_length=80, description="keywords, in the language of the sources")
+    question: str
+    search: str = Field(default="", description="keywords, in the language of the sources")
 
 
 class Questions(BaseModel):
-    questions: list[Question] = Field(min_length=1, max_length=5)
+    questions: list[Question] = Field(min_length=1)
 
 
 class Answer(BaseModel):
-    passages: list[int] = Field(max_length=4, description="numbers of those that answer; or none")
-    answer: str = Field(max_length=400, description="what those passages say; or empty")
+    passages: list[int] = Field(default=[], description="numbers of those that answer; or none")
+    answer: str = Field(default="", description="what those passages say; or empty")
 
 
 class Result(TypedDict):
@@ -81,10 +79,9 @@ async def lead(state: Inquiry, runtime: Runtime[Resources]) -> Update:
     prompt = briefing.prompt(
         "research", temperature=0.3, max_tokens=600, titles=titles[:TITLES_SHOWN], missing=missing
     )
-    asked = (await briefing.context.models.fill(prompt, Questions)).questions
+    asked = (await briefing.context.models.fill(prompt, Questions)).questions[:MOST_QUESTIONS]
     # A widened search still answers to the question as it was first put.
-    supplied = briefing.evidence()
-    questions = missing or [without_invented_links(one.question, supplied)[0] for one in asked]
+    questions = missing or [one.question for one in asked]
     searches = {
         question: one.search or question for question, one in zip(questions, asked, strict=False)
     }
@@ -120,15 +117,11 @@ async def _read(
     if not found:
         return "", []
     prompt = briefing.prompt(
-        "find", temperature=0.2, max_tokens=400, question=question, found=found
+        "find", temperature=0.2, max_tokens=800, question=question, found=found
     )
     reply = await briefing.context.models.fill(prompt, Answer)
     passages = [passage for number, passage in enumerate(found, 1) if number in reply.passages]
-    evidence = "\n\n".join(passage["text"] for passage in passages)
-    # The plan is built on the answers, so one with a made-up figure leaves only its passages.
-    is_faithful = passages and not figures_missing(reply.answer, evidence)
-    answer, _ = without_invented_links(reply.answer, evidence)
-    return answer.strip() if is_faithful else "", passages
+    return reply.answer.strip() if passages else "", passages
 
 
 def _hand_out(state: Inquiry) -> list[Send] | str:
@@ -145,10 +138,17 @@ _graph.add_edge("worker", "lead")
 inquiry = _graph.compile()
 
 
-async def research(state: State, context: Context) -> Update:
+async def research(state: State, context: Context) -> Command[Literal["plan"]]:
+    """Read the sources."""
     material = await Material.of(state, context)
-    if not material.corpora and not context.web:
-        return {}
+    given = [passage for source in material.sources for passage in passages_of(source)]
+    fits = within(room_for_passages(context), given) == given
+    if fits and not material.library and not context.web:  # nothing to search: it is read whole
+        return Command(goto="plan", update={"passages": with_ids(state["passages"], given)})
+    return Command(goto="plan", update=await _searched(material, state, context))
+
+
+async def _searched(material: Material, state: State, context: Context) -> Update:
     resources = Resources(Briefing(state, context, Style()), material)
     outcome = await inquiry.ainvoke(Inquiry(round=0, searches={}, results=[]), context=resources)
     results: list[Result] = outcome["results"]

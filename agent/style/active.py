@@ -54,6 +54,12 @@ class Style:
         parts = [data(_bullets(texts), tag) for tag, texts in lists.items() if any(texts)]
         return "\n".join([_PRECEDENCE, *parts]) if parts else ""
 
+    def habits(self) -> str:
+        """The rules that people stated themselves. A voice or a guide cannot change the flow."""
+        rules = (*self.house, *self.own)
+        texts = [rule["text"] for rule in rules if rule["source"] in ("stated", "feedback")]
+        return data(_bullets(texts), "standing_rules") if texts else ""
+
     def examples_for(self, text: str) -> str:
         """The accepted corrections that have most in common with a text, as prompt text."""
         wanted = keywords(text)

@@ -1,10 +1,12 @@
 """What differs between two versions."""
 
 from agent.document.citations import numbering, with_numbers
+from agent.document.lengths import size_of
 from agent.document.structure import blocks, heading_of, text_of, title_of
 from agent.document.text import shortened
-from bots.cards.common import amount, file_name, markdown_of, size_of
+from bots.cards.common import file_name, markdown_of
 from bots.cards.diffs import redline, word_diff
+from bots.cards.lengths import amount
 from bots.messages import Markdown, Words, joined, paragraphs
 from bots.platform import File
 from memory.articles import Article, Draft, Version

@@ -2,14 +2,12 @@
 
 import regex
 
-from agent.document.citations import render, without_marks
-from agent.document.languages import unit_of
-from agent.document.structure import body_of, title_of
-from agent.document.text import length
+from agent.document.citations import render
+from agent.document.structure import title_of
 from agent.gates import Gate
 from bots.messages import Markdown, Words
 from bots.platform import File
-from memory.articles import Draft, Version
+from memory.articles import Version
 
 LONGEST_NAME = 60
 
@@ -24,14 +22,6 @@ def gate_name(gate: str, words: Words) -> Markdown:
 def bar(value: float, out_of: float) -> str:
     filled = round(5 * value / out_of)
     return "▰" * filled + "▱" * (5 - filled)
-
-
-def size_of(draft: Draft) -> int:
-    return length(without_marks(body_of(draft["sections"])))
-
-
-def amount(count: int, language: str, words: Words) -> Markdown:
-    return words(f"unit.{unit_of(language)}", count=count)
 
 
 def markdown_of(version: Version) -> str:

@@ -49,9 +49,7 @@ def _text(kind: str, values: dict[str, Any], words: Words) -> Markdown:
             return as_markdown(values["text"])
         case "answer":
             passages = (quoted_passage(passage, words) for passage in values["passages"])
-            figures = words.listed(values["unsourced"])
-            caution = figures and words("scores.unsourced", items=figures)
-            return paragraphs(Markdown(values["text"]), *passages, caution)
+            return paragraphs(Markdown(values["text"]), *passages)
         case "unreadable":
             return unreadable_text(values["name"], values["cause"], values["detail"], words)
         case "unchanged":

@@ -1,10 +1,10 @@
-"""The plan's card."""
+"""The plan's card. It shows all that was understood, so that a misreading costs one reply."""
 
 from collections.abc import Sequence
 
 from agent.document.citations import without_marks
-from agent.state import Part, State, plan_of
-from bots.cards.common import amount
+from agent.state import Brief, Part, State, plan_of
+from bots.cards.lengths import amount, limit_text
 from bots.delivery.card import NOTHING, Card
 from bots.messages import Markdown, Words, joined, lines, paragraphs, titled
 
@@ -18,20 +18,26 @@ def plan_card(state: State, words: Words, *, before: Sequence[str], house: int, 
         words(
             "plan.about",
             audience=plan["audience"],
-            kind=words(f"kind.{plan['kind']}"),
-            length=amount(plan["length"], brief["language"], words),
+            kind=plan["kind"][:1].upper() + plan["kind"][1:],
+            length=_limits("", brief, words)
+            or words("limit.free", amount=amount(plan["length"], brief["language"], words)),
+            language=words.language_name(brief["language"]),
         ),
         plan["claim"] and words("plan.claim", claim=without_marks(plan["claim"])),
     )
-    parts = (
-        _part(number, part, words, has_sources=bool(state["passages"]))
-        for number, part in enumerate(state["outline"], 1)
-    )
+    parts = (_part(number, part, state, words) for number, part in enumerate(state["outline"], 1))
+    checklist = joined(" · ", brief["checklist"])
     missing = [finding["question"] for finding in state["findings"] if not finding["passages"]]
     text = paragraphs(
         head,
         joined("\n", parts),
-        lines(_sources(state, words), _styles(brief["by"]["name"], house, own, words)),
+        lines(
+            checklist and words("plan.checklist", items=checklist),
+            words("plan.sample") if brief["is_sample"] else "",
+            words("plan.parallel") if brief["parallel"] else "",
+            _sources(state, words),
+            _styles(brief["by"]["name"], house, own, words),
+        ),
         titled(words("plan.missing"), missing),
         titled(words("plan.needs"), plan["needs"]),
     )
@@ -39,12 +45,16 @@ def plan_card(state: State, words: Words, *, before: Sequence[str], house: int, 
     return Card(text, buttons_for=gate, ping=brief["by"]["id"], shows=gate)
 
 
-def _part(number: int, part: Part, words: Words, *, has_sources: bool) -> Markdown:
+def _limits(section: str, brief: Brief, words: Words) -> Markdown:
+    limits = (limit for limit in brief["limits"] if limit["section"] == section)
+    return words.listed(limit_text(limit, brief["language"], words) for limit in limits)
+
+
+def _part(number: int, part: Part, state: State, words: Words) -> Markdown:
     points = joined("; ", (without_marks(point).rstrip(".。") for point in part["points"]))
-    line = words(
-        "plan.part", number=number, heading=part["heading"], budget=part["budget"], points=points
-    )
-    is_unsupported = has_sources and not part["passages"]
+    budget = _limits(part["id"], state["brief"], words) or part["budget"]
+    line = words("plan.part", number=number, heading=part["heading"], budget=budget, points=points)
+    is_unsupported = state["passages"] and not part["passages"]
     return joined(" ", [line, words("plan.unsupported")]) if is_unsupported else line
 
 

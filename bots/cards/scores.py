@@ -1,27 +1,31 @@
-"""A version's scores, and what is still to be looked at."""
+"""A version's scores, what it has of the things asked for, and what is still to be looked at."""
 
 from collections.abc import Sequence
 
 from agent.document.citations import without_marks
+from agent.document.lengths import miss, size_of
 from agent.document.structure import text_of
 from agent.document.text import gaps, shortened
-from bots.cards.common import amount, bar, size_of
-from bots.messages import Markdown, Words, as_markdown, lines, paragraphs, titled
-from memory.articles import Claim, Review, Version
+from agent.state import State
+from bots.cards.common import bar
+from bots.cards.lengths import amount, measure_text
+from bots.delivery.card import NOTHING
+from bots.messages import Markdown, Words, joined, lines, paragraphs, titled
+from memory.articles import Claim, Issue, Review, Version
 
-MOST_ISSUES, MOST_CHECKS, MOST_FIGURES = 6, 12, 10
-LONGEST_QUOTE = 120
+MOST_ISSUES, MOST_GAPS, MOST_CLAIMS = 8, 8, 5
+LONGEST_QUOTE, LONGEST_SENTENCE = 80, 240  # characters
 
 
 def scores_text(
     version: Version,
     review: Review,
+    state: State,
     words: Words,
     *,
     scores: Sequence[float],
     rounds: int,
     removed: int,
-    has_sources: bool = False,
 ) -> Markdown:
     """`scores` holds the score to compare with, and this version's."""
     draft = version["draft"]
@@ -37,18 +41,20 @@ def scores_text(
             logic=_mark(review["logic"]),
             facts=_mark(review["facts"]),
             style=_mark(review["style"]),
-            checked=_support(review["claims"], words, has_sources=has_sources),
+            checked=_support(review["claims"], words, has_sources=bool(state["passages"])),
         ),
+        _requirements(review, draft["language"], words),
     )
-    issues = [
-        words(f"issue.{issue['found_by']}", quote=_brief(issue["quote"]), subject=issue["subject"])
-        for issue in review["issues"]
-        if issue["found_by"] != "citation"
+    notes = [
+        *(words("scores.gap", what=gap) for gap in gaps(text_of(draft["sections"]))[:MOST_GAPS]),
+        *_claims_to_check(review, words),
+        words("scores.removed", count=removed) if removed else "",
+        words("scores.sample") if state["brief"]["is_sample"] else "",
     ]
     return paragraphs(
         head,
-        titled(words("scores.open"), _at_most(MOST_ISSUES, issues, words)),
-        titled(words("scores.check"), _to_check(version, review, removed, words)),
+        _open_issues(review["issues"], draft["language"], words),
+        titled(words("scores.check"), [note for note in notes if note]),
     )
 
 
@@ -67,32 +73,55 @@ def _support(claims: Sequence[Claim], words: Words, *, has_sources: bool) -> Mar
     return words("scores.supported", supported=supported, total=len(claims))
 
 
-def _to_check(version: Version, review: Review, removed: int, words: Words) -> list[Markdown]:
-    doubts = [
-        *(words("scores.gap", what=gap) for gap in gaps(text_of(version["draft"]["sections"]))),
+def _requirements(review: Review, language: str, words: Words) -> Markdown:
+    asked = [
         *(
-            words("scores.unsupported", claim=_brief(claim["text"]))
-            for claim in review["claims"]
-            if not claim["supported"]
+            (not miss(one), measure_text(one, language, words))
+            for one in review.get("measures", [])
         ),
+        *((one["met"], one["text"]) for one in review.get("checklist", [])),
     ]
-    doubts = _at_most(MOST_CHECKS, doubts, words)
-    if unsourced := [as_markdown(_brief(item)) for item in review["unsourced"]]:
-        items = words.listed(_at_most(MOST_FIGURES, unsourced, words))
-        doubts.append(words("scores.unsourced", items=items))
-    if removed:
-        doubts.append(words("scores.removed", count=removed))
-    return doubts
+    marked = (joined(" ", ["✓" if is_met else "✗", text]) for is_met, text in asked)
+    return words("scores.asked", items=joined(" · ", marked)) if asked else NOTHING
 
 
-def _at_most(limit: int, items: list[Markdown], words: Words) -> list[Markdown]:
-    more = len(items) - limit
-    return [*items[:limit], words("scores.more", count=more)] if more > 0 else items
+def _open_issues(issues: Sequence[Issue], language: str, words: Words) -> Markdown:
+    """Numbered by their place in the review, so that "fix 1 and 3" can mean them."""
+    listed = [
+        Markdown(f"{number}. {_issue(issue, language, words)}")
+        for number, issue in enumerate(issues[:MOST_ISSUES], 1)
+    ]
+    more = len(issues) - MOST_ISSUES
+    return paragraphs(
+        joined("\n", [words("scores.open"), *listed] if listed else []),
+        words("scores.more", count=more) if more > 0 else "",
+    )
+
+
+def _issue(issue: Issue, language: str, words: Words) -> Markdown:
+    if "measure" in issue:
+        return words("issue.measure", measure=measure_text(issue["measure"], language, words))
+    key = "missing" if issue["found_by"] == "reviewer" and not issue["quote"] else issue["found_by"]
+    return words(
+        f"issue.{key}", quote=_cut(issue["quote"], LONGEST_QUOTE), subject=issue["subject"]
+    )
+
+
+def _claims_to_check(review: Review, words: Words) -> list[Markdown]:
+    unsupported = words("scores.unsupported")
+    reasons: dict[str, str] = {
+        **{claim["text"]: unsupported for claim in review["claims"] if not claim["supported"]},
+        **{doubt["text"]: doubt["why"] for doubt in review.get("doubts", [])},
+    }
+    return [
+        words("scores.doubt", sentence=_cut(sentence, LONGEST_SENTENCE), why=why)
+        for sentence, why in list(reasons.items())[:MOST_CLAIMS]
+    ]
 
 
 def _mark(score: float) -> str:
     return f"{bar(score, 10)} {score:g}"
 
 
-def _brief(quote: str) -> str:
-    return shortened(without_marks(quote), LONGEST_QUOTE)
+def _cut(quote: str, characters: int) -> str:
+    return shortened(without_marks(quote), characters)

@@ -55,11 +55,11 @@ async def scores_card(
     text = scores_text(
         version,
         review,
+        thread.state,
         words,
         scores=scores,
         rounds=rounds,
         removed=len(removed),
-        has_sources=bool(thread.state["passages"]),
     )
     if thread.services.options.unattended:
         return Card(text)

@@ -134,9 +134,9 @@ def copy_to_postgres() -> None:
 @app.command()
 def graph() -> None:
     """Print the flow as a Mermaid diagram."""
-    from agent.graph import build_graph
+    from agent.diagram import diagram
 
-    typer.echo(build_graph().get_graph().draw_mermaid())
+    typer.echo(diagram())
 
 
 @app.command(name="eval")

@@ -4,10 +4,12 @@ import asyncio
 from typing import cast, get_args
 
 from agent.document.citations import numbering, render, source_of, with_numbers
-from agent.document.scores import overall
+from agent.document.lengths import size_of
 from agent.document.structure import text_of
+from agent.review.scores import overall
 from bots.cards import changes
-from bots.cards.common import amount, file_name, markdown_file, markdown_of, size_of
+from bots.cards.common import file_name, markdown_file, markdown_of
+from bots.cards.lengths import amount
 from bots.cards.notices import quoted_passage
 from bots.cards.versions import credit
 from bots.commands.declaration import VERSION, Command, Declaration, Group

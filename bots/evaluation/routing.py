@@ -41,7 +41,7 @@ def labelled_replies() -> list[Labelled]:
 async def route(reply: Labelled, bench: Bench) -> Routed:
     thread, state = bench.thread("routing"), blank()
     state["brief"] |= {"by": Author(id="Ann", name="Ann", key="Ann"), "language": reply.language}
-    state["draft"] = empty_draft(reply.language, 0) | {"sections": parse_article(reply.draft)}
+    state["draft"] = empty_draft(reply.language) | {"sections": parse_article(reply.draft)}
     thread.state = state | {"stage": "draft", "version": 1}
     try:
         taken_for = await _class_of(reply.text, thread)

@@ -10,12 +10,11 @@ from pydantic import BaseModel
 from agent.briefing import briefed
 from agent.context import Context, Halted
 from agent.document.citations import numbering, render, with_numbers
-from agent.document.languages import written_in
-from agent.document.scores import overall
+from agent.document.languages import is_chinese
 from agent.document.structure import parse, text_of
-from agent.document.text import length
 from agent.llm.types import ModelError, Prompt
 from agent.review.reviewer import assess
+from agent.review.scores import overall
 from agent.sources.documents import Unreadable
 from agent.state import blank, empty_draft
 from bots.evaluation.recording import RecordingModels
@@ -102,11 +101,10 @@ async def by_one_prompt(request: Request, dispatcher: Dispatcher) -> Attempt:
 
 async def review_score(request: Request, text: str, dispatcher: Dispatcher) -> float:
     """What Copydesk's reviewer makes of a text that it is handed."""
-    state, language = blank(), written_in(text) or "English"
+    state, language = blank(), "Chinese" if is_chinese(text) else "English"
     asker = Author(id=request.key, name=request.key, key=request.key)
     state["brief"] |= {"request": request.prompt, "by": asker, "language": language}
-    asked = request.length or length(text)
-    state["draft"] = empty_draft(language, asked) | {"sections": parse(text)}
+    state["draft"] = empty_draft(language) | {"sections": parse(text)}
     state["version"] = 1
     context = context_of(_thread(dispatcher, f"{request.key}-review"))
     return overall(await assess(await briefed(state, context), None))

@@ -10,7 +10,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, Literal
 
-from agent.document.languages import written_in
+from agent.document.languages import is_chinese
 from bots.messages.escaping import escape
 
 Language = Literal["en", "zh"]
@@ -63,7 +63,7 @@ class Words:
 
     @classmethod
     def answering(cls, text: str) -> "Words":
-        return cls("zh" if written_in(text) == "Chinese" else "en")
+        return cls("zh" if is_chinese(text) else "en")
 
     def __call__(self, key: str, /, **values: object) -> Markdown:
         """Fill in `table.name`, or its singular `name_one` if there is one and `count` is 1."""
@@ -72,6 +72,10 @@ class Words:
         template = entries.get(f"{name}_one" if values.get("count") == 1 else name, entries[name])
         safe = {k: as_markdown(v) if isinstance(v, str) else v for k, v in values.items()}
         return Markdown(template.strip().format(**safe))
+
+    def language_name(self, language: str) -> str:
+        """Languages go by their English names, which serve where there is no other."""
+        return str(catalogue(self.language)["language"].get(language, language))
 
     def listed(self, items: Iterable[str]) -> Markdown:
         return joined("、" if self.language == "zh" else ", ", items)

@@ -9,6 +9,7 @@ from langchain_core.runnables import RunnableConfig
 
 from agent.context import Cancellation, Context
 from agent.state import State, blank
+from agent.upgrade import upgraded
 from bots.delivery.card import NOTHING, Card
 from bots.delivery.sending import Delivery
 from bots.events import Event, Place, Receive
@@ -69,7 +70,7 @@ class Thread:
     async def load(self) -> None:
         snapshot = await self.services.graph.aget_state(self.config)
         self.has_checkpoint = bool(snapshot.values)
-        self.state = cast(State, blank() | snapshot.values)
+        self.state = upgraded(snapshot.values)
         self.interrupt = snapshot.interrupts[0].id if snapshot.interrupts else ""
         self.next_step = snapshot.next[0] if snapshot.next else ""
 

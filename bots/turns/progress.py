@@ -25,8 +25,8 @@ MOST_MESSAGES = 2  # the first may get deleted, or too old to edit
 _ACTIVITIES = {
     "reading": ("understand", "intake", "answer"),
     "researching": ("research",),
-    "planning": ("plan", "outline"),
-    "writing": ("draft", "realign", "draft_body", "stitch"),
+    "planning": ("plan",),
+    "writing": ("draft", "draft_body", "stitch"),
     "reviewing": ("review", "score"),
     "revising": ("revise",),
     "editing": ("scope", "edit"),

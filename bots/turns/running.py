@@ -8,7 +8,8 @@ from typing import Any, cast
 from langgraph.types import Command
 
 from agent.context import Context, Progress
-from agent.state import State, has_work_left
+from agent.state import has_work_left
+from agent.upgrade import upgraded
 from bots.cards.notices import card_for, halt_card
 from bots.delivery.card import NOTHING, RETRY
 from bots.platform import Unavailable
@@ -50,7 +51,7 @@ async def _stream(thread: Thread, start: Command[Any] | None, context: Context) 
     async with aclosing(cast(Any, stream)) as chunks:
         async for mode, chunk in chunks:
             if mode == "values":
-                thread.state = cast(State, thread.state | chunk)
+                thread.state = upgraded(thread.state | chunk)
                 continue
             progress: Progress = chunk
             thread.doing = describe(progress, thread.words)
@@ -75,7 +76,7 @@ async def deliver(thread: Thread) -> None:
         key = f"{state['turn']}:{position}"
         if notice["kind"] == "branch":
             await branch(thread, key, notice["values"]["reply"])
-        else:
+        elif notice["kind"] != "states_rule":  # which is learned after the turn
             await thread.post(key, await card_for(notice, thread))
     # The `stop` itself gets the answer, in its own turn.
     if state["halt"] and state["halt"]["cause"] != "stopped":

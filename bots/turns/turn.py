@@ -6,7 +6,7 @@ import logging
 from langgraph.types import Command
 
 from agent.context import Halted
-from agent.graph import RETRIES, WORK
+from agent.graph import RESUMABLE
 from agent.state import Reply, blank, has_work_left, title
 from bots.cards.status import whose_turn
 from bots.commands.parsing import parse
@@ -77,7 +77,7 @@ async def _finish_abandoned_turn(thread: Thread, payer: str, wakeup: asyncio.Eve
         log.warning("An earlier turn still fails, and is left behind", exc_info=True)
         await thread.load()
         if not thread.interrupt:
-            step = thread.next_step if thread.next_step in (*WORK, *RETRIES) else ""
+            step = thread.next_step if thread.next_step in RESUMABLE else ""
             await thread.pause_with({"unfinished": step})
     await _describe(thread)
 

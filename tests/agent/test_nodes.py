@@ -3,12 +3,13 @@ import asyncio
 import pytest
 from langgraph.runtime import Runtime
 from langgraph.store.memory import InMemoryStore
+from langgraph.types import Command
 
 from agent.context import Cancellation, Context, Options, side_by_side
-from agent.graph import build_graph
+from agent.graph import STEPS, build_graph
 from agent.llm.types import ModelError
-from agent.nodes import node
-from agent.state import OWNERS, State, blank, notice
+from agent.nodes import node, successors
+from agent.state import State, blank, notice
 from memory.threads import ThreadRecords
 
 
@@ -23,21 +24,21 @@ async def context():
 
 
 async def run(step, context, state=None, **options):
-    return await node(step, **options)(state or blank(), runtime=Runtime(context=context))
+    command = await node(step, **options)(state or blank(), runtime=Runtime(context=context))
+    return command.update
 
 
-def test_every_node_owns_named_fields_of_the_state():
-    assert set(build_graph().nodes) - {"__start__"} == set(OWNERS)
-    assert set().union(*OWNERS.values()) <= set(State.__annotations__) == set(blank())
+def test_every_successor_is_a_node_and_every_field_has_a_default():
+    nodes = set(build_graph().nodes)
+    assert {name for step in STEPS.values() for name in successors(step)} <= nodes
+    assert set(State.__annotations__) == set(blank())
 
 
-async def test_a_node_that_writes_a_field_it_does_not_own_fails(context):
+async def test_a_fault_of_our_own_ends_the_turn_and_keeps_the_work(context):
     async def plan(state, context):
-        return {"plan": None, "approvals": []}
+        raise KeyError("title")
 
-    with pytest.raises(RuntimeError, match=r"plan wrote fields .* \['approvals'\]"):
-        await run(plan, context, fallible=False)
-    halt = {"cause": "internal", "detail": "RuntimeError"}
+    halt = {"cause": "internal", "detail": "KeyError"}
     assert await run(plan, context) == {"halt": halt, "unfinished": "plan"}
 
 
@@ -45,7 +46,7 @@ async def test_notices_add_to_those_of_the_turn_and_a_score_is_recorded(context)
     card = notice("scores", scores=[6, 8.5])
 
     async def score(state, context):
-        return {"notices": [card]}
+        return Command(update={"notices": [card]})
 
     update = await run(score, context, blank() | {"notices": [notice("version")]})
     assert update == {"notices": [notice("version"), card]}

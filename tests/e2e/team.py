@@ -8,6 +8,7 @@ from bots.settings import Settings
 from tests.servers.chat import until
 
 REQUEST = "800 words on why we moved to trunk-based development"
+BY_SECTION = {"COPYDESK_WORDS_PER_CALL": "600"}  # so that REQUEST is drafted in four steps
 
 
 @dataclass

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from bots.turns import progress
-from tests.e2e.team import REQUEST
+from tests.e2e.team import BY_SECTION, REQUEST
 from tests.servers.chat import until
 from tests.servers.replies.text import prose
 from tests.servers.writer import HEADINGS, TITLE, verdict
@@ -95,7 +95,7 @@ async def test_a_vague_request_gets_one_question(team):
     thread = await team.ask("Ann", "write something")
     assert team.said(thread).text == "What should it be about?"
 
-    team.writer.on("intake", {"job": "vague", "language": "", "length": 0, "reply": "For whom?"})
+    team.writer.on("intake", {"job": "vague", "reply": "For whom?"})
     plan = await team.reply(thread, "Ann", "trunk-based development")
     assert "**Plan v1**" in plan.text
     assert "write something\n\ntrunk-based development" in team.calls("plan")[0].user
@@ -108,7 +108,7 @@ async def test_a_greeting_gets_a_short_answer_and_is_no_part_of_the_request(team
     assert "nothing to approve" in (await team.reply(thread, "Ann", "approve")).text
 
     assert "**Plan v1**" in (await team.reply(thread, "Ann", REQUEST)).text
-    assert "Hello" not in team.calls("plan")[0].user
+    assert "Hello" not in team.calls("intake")[-1].user
 
 
 async def test_skip_the_plan_skips_that_gate_only(team):
@@ -116,12 +116,6 @@ async def test_skip_the_plan_skips_that_gate_only(team):
     assert "Plan v1" not in said.text
     assert "**Draft v1**" in said.text
     assert said.buttons == GATE
-
-
-async def test_a_length_past_the_limit_is_refused_without_a_model(team):
-    thread = await team.ask("Ann", "90,000 words on whales")
-    assert "limit of 20,000 words" in team.said(thread).text
-    assert not team.calls()
 
 
 async def test_commands_at_a_gate_need_no_model(team):
@@ -156,14 +150,16 @@ async def test_new_starts_the_next_article_from_nothing(team):
     plan = await team.reply(thread, "Bob", "400 words on code review")
     assert "**Plan v1**" in plan.text
     assert "400 words" in plan.text
-    assert "trunk-based" not in team.calls("plan")[-1].user
+    assert "trunk-based" not in team.calls("intake")[-1].user
     assert "**Draft v1**" in (await team.reply(thread, "Bob", "approve")).text
 
 
 @pytest.mark.on
 async def test_status_and_stop_overtake_and_retry_goes_on(team):
-    third = Hold(team.writer.draft)
-    team.writer.on("draft", team.writer.draft, team.writer.draft, third)
+    await team.start(**BY_SECTION)
+    section = team.writer.draft_section
+    third = Hold(section)
+    team.writer.on("draft_section", section, section, third)
     thread = await team.ask("Ann")
     await team.send(thread, "Ann", "approve")
     await third.reached.wait()
@@ -176,7 +172,7 @@ async def test_status_and_stop_overtake_and_retry_goes_on(team):
     assert "Paused" in (await team.reply(thread, "Ann", "status")).text
 
     draft = await team.click(thread, "Ann", "Retry")
-    sections = [call.text for call in team.calls("draft") if call.delivered]
+    sections = [call.text for call in team.calls("draft_section") if call.delivered]
     assert len(sections) == 4
     assert all(section in draft.article for section in sections)
     assert team.said(thread).buttons == GATE
@@ -184,11 +180,12 @@ async def test_status_and_stop_overtake_and_retry_goes_on(team):
 
 @pytest.mark.on("slack", "discord")
 async def test_progress_is_one_message_edited_in_place(team, monkeypatch):
+    await team.start(**BY_SECTION)
     thread = await team.ask("Ann")
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     monkeypatch.setattr(progress, "SECONDS_BETWEEN_UPDATES", 0.05)
-    first, second = Hold(team.writer.draft), Hold(team.writer.draft)
-    team.writer.on("draft", first, second)
+    first, second = Hold(team.writer.draft_section), Hold(team.writer.draft_section)
+    team.writer.on("draft_section", first, second)
 
     def showing(text):
         return [post for post in team.chat.posts(thread) if text in post.text]
@@ -209,14 +206,14 @@ async def test_progress_is_one_message_edited_in_place(team, monkeypatch):
 @pytest.mark.on("slack", "discord")
 async def test_past_ten_messages_the_rest_is_in_the_file(team):
     def with_long_words(call):
-        return re.sub(r"\w+", lambda word: word[0] * 8, team.writer.draft(call))
+        return re.sub(r"\w+", lambda word: word[0] * 8, team.writer.draft_section(call))
 
-    team.writer.always("draft", with_long_words)
+    team.writer.always("draft_section", with_long_words)
     thread = await team.ask("Ann", "4,000 words on trunk-based development")
     draft = await team.reply(thread, "Ann", "approve")
 
     assert [post.text for post in draft.posts].index("The rest is in the file.") == 10
-    ending = team.calls("draft")[-1].text.rsplit("\n", 1)[-1]
+    ending = team.calls("draft_section")[-1].text.rsplit("\n", 1)[-1]
     assert ending not in draft.text
     assert draft.article.rstrip().endswith(ending)
 
@@ -224,7 +221,7 @@ async def test_past_ten_messages_the_rest_is_in_the_file(team):
 @pytest.mark.on("discord")
 async def test_a_table_stays_readable_on_discord(team):
     table = "| Team | Days |\n|---|---|\n| Payments | nine |\n| Web | two |"
-    team.writer.on("draft", f"{prose(190, 'table')}\n\n{table}")
+    team.writer.drafts(f"{prose(190, 'table')}\n\n{table}")
     draft = team.said(await team.drafted())
 
     (block,) = re.findall(r"```\w*\n(.*?)```", draft.text, re.DOTALL)
@@ -240,9 +237,14 @@ async def test_model_text_pings_nobody(team):
     mentions = f"<@{bob}> <!channel> <!here> @everyone @here <@&{bob}>"
     shouts = {place: f"{mentions} in the {place}" for place in ("title", "claim", "text")}
     in_plan = {"title": shouts["title"], "claim": shouts["claim"]}
-    team.writer.on("plan", lambda call: team.writer.plan(call) | in_plan)
-    team.writer.on("draft", f"Ask {shouts['text']}. {prose(190, 'ping')}")
-    review = verdict(9, prose(10, "ping"))
+
+    def shouting(call):
+        reading = team.writer.intake(call)
+        return reading | {"plan": reading["plan"] | in_plan}
+
+    team.writer.on("intake", shouting)
+    team.writer.drafts(f"Ask {shouts['text']}. {prose(190, 'ping')}")
+    review = verdict(9, (prose(10, "ping"), "low"))
     review["issues"][0]["problem"] = f"Tell @everyone or <@{bob}> what is vague in the issue."
     team.writer.on("review", review)
 
@@ -261,8 +263,7 @@ async def test_chinese_from_request_to_final(team):
 
     draft = await team.click(thread, "Ann", "通过")
     assert re.search(r"\*\*草稿 v1\*\* · 8\d\d 字 · 评分 9", draft.text)
-    assert "in Chinese: about 200 characters" in team.calls("draft")[0].user
-    assert not team.calls("refit")
+    assert "about 800 characters, not counting punctuation" in team.calls("draft")[0].user
 
     final = await team.reply(thread, "Ann", "通过。")
     assert final.files == {"每天合并.md": draft.article.encode()}

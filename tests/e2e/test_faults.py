@@ -77,7 +77,7 @@ async def test_what_was_sent_during_downtime_is_handled_once(team, platform):
     for _ in range(3):
         team.dispatcher.connected(platform)
         await team.reply(thread, "Ann", "status")
-    assert len(team.calls("plan")) == 3
+    assert len(team.calls("intake")) == 3
 
 
 @real_platforms
@@ -109,9 +109,9 @@ async def test_lost_events_are_found(team, monkeypatch, reconnects):
 
 @real_platforms
 async def test_an_edit_replaces_a_waiting_reply_and_a_late_one_is_answered_once(team):
-    go = held(team, "plan")
+    go = held(team, "intake")
     thread = await team.ask("Ann", wait=False)
-    await until(lambda: team.calls("plan"))
+    await until(lambda: team.calls("intake"))
     reply = await team.send(thread, "Bob", "add a section on frogs")
     edit = team.chat.edit(thread, reply, "add a section on flags")
     editing = asyncio.create_task(team.answer_to(thread, edit))
@@ -196,9 +196,9 @@ async def test_only_the_event_that_always_fails_is_set_aside(team, monkeypatch):
         return await admit(event, *arguments, **options)
 
     monkeypatch.setattr(turn, "admit", choke)
-    go = held(team, "plan")
+    go = held(team, "intake")
     thread = await team.ask("Ann", wait=False)
-    await until(lambda: team.calls("plan"))
+    await until(lambda: team.calls("intake"))
     for text in ("add a section on flags", "poison", "add a section on logs"):
         await team.send(thread, "Bob", text)
     go.set()
@@ -239,14 +239,14 @@ async def test_a_repeated_turn_keeps_its_first_words(team, monkeypatch):
 
 @pytest.mark.on("slack")
 async def test_stop_does_not_wait_for_a_reaction(team):
-    team.writer.on("plan", Hang())
+    team.writer.on("intake", Hang())
     thread = await team.ask("Ann", wait=False)
-    await until(lambda: team.calls("plan"))
+    await until(lambda: team.calls("intake"))
     team.chat.fail("hang", on="reactions.add")
     await team.send(thread, "Bob", "add a section on flags")
     await until(lambda: not team.chat.pending_faults)
     await team.send(thread, "Ann", "stop")
-    await until(lambda: team.calls("plan")[0].ended, seconds=10)  # the reaction takes 15
+    await until(lambda: team.calls("intake")[0].ended, seconds=10)  # the reaction takes 15
 
 
 @real_platforms
@@ -254,10 +254,10 @@ async def test_a_resumed_turn_goes_on_with_its_progress_message(team, quick_prog
     def progress_posts():
         return [post for post in team.chat.posts(thread) if post.buttons == ["Stop"]]
 
-    team.writer.on("plan", Hang())
-    go = held(team, "plan")
+    team.writer.on("intake", Hang())
+    go = held(team, "intake")
     thread = await team.ask("Ann", wait=False)
-    [post] = await until(lambda: team.calls("plan") and progress_posts())
+    [post] = await until(lambda: team.calls("intake") and progress_posts())
     await team.start()
     edits = len(post.earlier_texts)
     await until(lambda: len(post.earlier_texts) > edits + 1)
@@ -284,7 +284,7 @@ def test_progress_shares_a_workspaces_budget_and_gives_way(monkeypatch):
 async def test_a_pasted_brief_and_a_click_during_slow_work(team):
     brief = f"{REQUEST}. " + "We had a slow release in March. " * 80
     thread = await team.ask("Ann", brief)  # Discord makes a message.txt of it
-    assert REQUEST in team.calls("plan")[0].user
+    assert REQUEST in team.calls("intake")[0].user
     team.writer.on("draft", Hang())
     await team.send(thread, "Ann", "approve")
     await until(lambda: team.calls("draft"))

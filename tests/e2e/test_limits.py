@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import pytest
 
+from tests.e2e.team import BY_SECTION
 from tests.servers.chat import until
 from tests.servers.model import Hang
 
@@ -29,15 +30,15 @@ async def test_request_size_in_messages_and_forms(team):
 
 async def test_article_length(team):
     assert "limit of 20,000 words" in team.said(await team.ask("Ann", "20,001 words on cats")).text
-    assert not team.calls()
+    assert len(team.calls()) == 1
 
 
 async def test_articles_running_for_one_person(team):
     await team.start(COPYDESK_MAX_RUNNING_ARTICLES="2")
     waiting = await team.ask("Ann")  # one that waits for a person is not running
-    team.writer.on("plan", Hang(), Hang())
+    team.writer.on("intake", Hang(), Hang())
     running = [await team.ask("Ann", wait=False) for _ in range(2)]
-    await until(lambda: len(team.calls("plan")) == 3)
+    await until(lambda: len(team.calls("intake")) == 3)
 
     third = await team.ask("Ann", wait=False)
     await team.send(waiting, "Ann", "approve")
@@ -48,7 +49,7 @@ async def test_articles_running_for_one_person(team):
         (bobs, "Plan v1"),
     ):
         await until(lambda thread=thread, expected=expected: expected in team.said(thread).text)
-    assert len(team.calls("plan")) == 4
+    assert len(team.calls("intake")) == 4
 
     for thread in running:
         await team.send(thread, "Ann", "stop")
@@ -59,19 +60,19 @@ async def test_articles_running_for_one_person(team):
 async def test_tokens_for_one_article(team):
     thread = await team.ask("Ann")
     limit = tokens(team.calls()) + 1
-    await team.start(COPYDESK_MAX_ARTICLE_TOKENS=str(limit))
+    await team.start(COPYDESK_MAX_ARTICLE_TOKENS=str(limit), **BY_SECTION)
 
     halted = await team.reply(thread, "Ann", "approve")
     assert "COPYDESK_MAX_ARTICLE_TOKENS" in halted.text
     assert f"{limit:,}" in halted.text
     assert halted.buttons == ["Retry"]
     assert "COPYDESK_MAX_ARTICLE_TOKENS" in (await team.reply(thread, "Bob", "retry")).text
-    assert len(team.calls("draft")) == 1
+    assert len(team.calls("draft_section")) == 1
     assert "Plan v1" in team.said(await team.ask("Ann")).text
 
     await team.start(COPYDESK_MAX_ARTICLE_TOKENS="0")
-    assert team.calls("draft")[0].text in (await team.reply(thread, "Ann", "retry")).article
-    assert len(team.calls("draft")) == 4
+    assert team.calls("draft_section")[0].text in (await team.reply(thread, "Ann", "retry")).article
+    assert len(team.calls("draft_section")) == 4
 
 
 async def test_tokens_for_one_person_in_a_day(team):
@@ -100,7 +101,7 @@ async def test_all_threads_share_the_limit_on_model_calls(team):
     await team.start(COPYDESK_MODEL_CONCURRENCY="1")
     team.model.first_token_seconds = 0.02
     await asyncio.gather(*(team.ask(name, wait=False) for name in ("Ann", "Bob", "Cy")))
-    await until(lambda: len(team.calls("outline")) == 3)
+    await until(lambda: len(team.calls("intake")) == 3)
     await team.rest()
     assert all(one.ended <= later.started for one, later in pairwise(team.calls()))
 
@@ -122,6 +123,7 @@ async def test_status_and_the_final_card_show_tokens_and_cost(team):
     )
     team.model.calls.clear()
     thread = await team.drafted()
+    await team.reply(thread, "Bob", "lunch, anyone")
     assert {call.model for call in team.calls()} == {"scripted", "cheap"}
     prices = {"scripted": 1000, "cheap": 100}
     cost = sum(prices[c.model] * (c.input_tokens + 4 * c.output_tokens) for c in team.calls()) / 1e6

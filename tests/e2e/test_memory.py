@@ -35,12 +35,12 @@ def wish(rule):
 async def test_a_rule_outlives_a_restart_and_stays_its_owners_until_forgotten(team):
     assert f"Remembered for Ann: {BAN}" in await command(team, "Ann", f"remember {BAN}")
     await team.start()
-    team.writer.on("draft_short", f"We leverage flags every single day. {prose(190, 1)}")
+    team.writer.on("draft", f"We leverage flags every single day. {prose(190, 1)}")
     team.writer.on("review", verdict(5, prose(190, 1)[:40]))
     thread = await team.drafted("Ann", SHORT)
     assert "Styles in use: Ann's own (1 rule)" in team.said(thread).text
     assert "leverage" not in team.said(thread).article
-    for step in ("plan", "outline", "draft_short", "review", "revise"):
+    for step in ("plan", "outline", "draft", "review", "revise"):
         assert BAN in prompts(team, step), step
     assert BAN not in await plan_prompt(team, "Bob")
 
@@ -132,7 +132,7 @@ async def test_habits_change_the_flow_and_the_checklist(team):
     assert "Draft v1" in draft.text
     assert "Plan v1" not in draft.text
     assert strict in prompts(team, "review")
-    assert strict not in prompts(team, "draft_short")
+    assert strict not in prompts(team, "draft")
 
 
 async def test_a_voice_can_be_read_and_corrected(team):
@@ -152,7 +152,7 @@ async def test_the_request_outranks_the_house_which_outranks_the_person(team):
     assert "synergy" in await command(team, "Bob", "house", files={"guide.md": rule.encode()})
     await command(team, "Bob", "house no emoji")
     await command(team, "Ann", "remember emoji are fine")
-    team.writer.always("draft_short", f"Ship it 🚀 today. {prose(200, 1)}")
+    team.writer.always("draft", f"Ship it 🚀 today. {prose(200, 1)}")
 
     housed = team.said(await team.drafted("Ann", SHORT))
     assert "house style (2 rules)" in housed.text

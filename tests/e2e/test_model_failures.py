@@ -27,25 +27,25 @@ FAILURES = [
 
 
 async def test_each_cause_is_named_and_finished_sections_are_kept(team):
-    team.writer.on("draft", team.writer.draft)
+    team.writer.on("draft_section", team.writer.draft_section)
     thread = await team.ask("Ann")
     for number, (replies, cause) in enumerate(FAILURES):
-        team.writer.on("draft", *replies)
+        team.writer.on("draft_section", *replies)
         halted = await team.reply(thread, "Ann", "retry" if number else "approve")
         assert cause in halted.text
         assert halted.buttons == team.said(thread).buttons == ["Retry"]
 
     draft = await team.click(thread, "Ann", "Retry")
-    opening = team.calls("draft")[0]
+    opening = team.calls("draft_section")[0]
     assert opening.text in draft.article
-    assert [call.user for call in team.calls("draft")].count(opening.user) == 1
+    assert [call.user for call in team.calls("draft_section")].count(opening.user) == 1
     assert KEY not in team.said(thread).text
 
 
 async def test_silence_is_named(team):
     thread = await team.ask("Ann")
     await team.start(COPYDESK_SILENCE_SECONDS="0.2")
-    team.writer.always("draft", Hang())
+    team.writer.always("draft_section", Hang())
     assert "went silent" in (await team.reply(thread, "Ann", "approve")).text
 
 
@@ -71,7 +71,7 @@ async def test_a_turn_has_a_time_limit(team):
 
 @pytest.mark.on("slack", "discord")
 async def test_retry_goes_on_from_whichever_step_failed(team):
-    steps = ["intake", "plan", "outline", "draft_short", "review"]
+    steps = ["intake", "plan", "outline", "draft_section", "review"]
     for step in steps:
         team.writer.on(step, Status(401))
     thread = await team.ask("Ann", "400 words on code review, skip the plan")
@@ -93,7 +93,7 @@ async def test_a_reply_that_could_not_be_understood_waits_for_retry(team):
 
 
 async def test_an_invalid_plan_is_never_shown(team):
-    team.writer.on("plan", "Sure!", {"title": "Half a plan"}, CutOff('{"kind": "art'))
+    team.writer.on("intake", "Sure!", {"title": "Half a plan"}, CutOff('{"kind": "art'))
     said = team.said(await team.ask("Ann"))
     assert "no usable reply" in said.text
     assert "Plan v1" not in said.text
@@ -101,7 +101,7 @@ async def test_an_invalid_plan_is_never_shown(team):
 
 async def test_a_passing_fault_goes_unnoticed_and_a_cut_off_section_is_continued(team):
     start, rest = prose(100, "start"), prose(100, "rest")
-    team.writer.on("draft", Status(503), CutOff(f"{start} And th"), rest)
+    team.writer.on("draft_section", Status(503), CutOff(f"{start} And th"), rest)
     said = team.said(await team.ask("Ann", f"{REQUEST}, skip the plan"))
     assert start in said.article
     assert rest in said.article

@@ -100,7 +100,7 @@ async def test_the_real_process_logs_json_counts_its_work_and_stops_on_sigterm(
         monkeypatch.setenv(name, value)
     monkeypatch.setenv("COPYDESK_MONITOR_PORT", str(port))
     monkeypatch.setenv("PYTHONPATH", str(CHECKOUT))
-    model.script.on("outline", Status(400, f"Cannot handle {PRIVATE} for {KEY}"))
+    model.script.on("intake", Status(400, f"Cannot handle {PRIVATE} for {KEY}"))
     command = (sys.executable, "-m", "tests.servers.launch", "run")
     bot = await asyncio.create_subprocess_exec(*command, stdout=PIPE, stderr=PIPE)
     try:
@@ -135,7 +135,7 @@ async def test_failures_that_quote_people_reach_the_log_without_their_text(
     team, platform, logged, monkeypatch
 ):
     read = logged(openai_api_key=KEY, copydesk_model="any")
-    team.writer.on("plan", {"title": [PRIVATE]}, Status(500, f"{PRIVATE} {KEY}"))
+    team.writer.on("intake", {"title": [PRIVATE]}, Status(500, f"{PRIVATE} {KEY}"))
     thread = await team.ask("Ann", f"{REQUEST} before {PRIVATE}")
 
     def quoting(*_, **__):
@@ -181,5 +181,5 @@ async def test_the_debug_setting_logs_whole_prompts_but_still_no_secret(team, lo
     logging.getLogger("library").error("Sent %s", "a.b.c", exc_info=ValueError("hunter2"))
 
     *lines, last = map(json.loads, read().splitlines())
-    assert any(team.calls("plan")[0].user in line["message"] for line in lines)
+    assert any(team.calls("intake")[0].user in line["message"] for line in lines)
     assert (last["message"], last["error"]) == ("Sent [secret]", "ValueError: [secret]\n")

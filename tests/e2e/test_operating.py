@@ -102,7 +102,7 @@ async def test_trace_lists_threads_and_their_steps(team):
     team.writer.on("review", verdict(8))
     thread = await team.drafted()
     await team.reply(thread, "Ann", "new")
-    team.writer.on("outline", Status(402))
+    team.writer.on("intake", Status(402))
     await team.reply(thread, "Ann", "400 words on code review")
 
     listing, unknown = await copydesk("trace"), await copydesk("trace", "nowhere")
@@ -117,7 +117,7 @@ async def test_trace_lists_threads_and_their_steps(team):
         return rf"{len(calls)} +{sent:,} +{sum(call.output_tokens for call in calls):,}"
 
     trace = (await copydesk("trace", thread)).output
-    for call in team.calls("draft"):
+    for call in team.calls("draft_section"):
         assert re.search(rf"\d\d:\d\d:\d\d  draft +\d+\.\d +{usage([call])}\n", trace)
     assert re.search(rf"review +\S+ +{usage(team.calls('review'))} +8.0\n", trace)
     assert re.search(r"outline +\S+ +1 +0 +0 +quota\n", trace)
@@ -127,17 +127,17 @@ async def test_trace_lists_threads_and_their_steps(team):
 @pytest.mark.on("slack")
 async def test_a_backup_taken_in_mid_draft_is_restored_and_finished(team, tmp_path):
     paused = await team.ask("Bob", "400 words on code review")
-    team.writer.on("draft", team.writer.draft, team.writer.draft, Hang())
+    team.writer.on("draft_section", team.writer.draft_section, team.writer.draft_section, Hang())
     working = await team.ask("Ann")
     await team.send(working, "Ann", "approve")
-    await until(lambda: len(team.calls("draft")) == 3)
+    await until(lambda: len(team.calls("draft_section")) == 3)
 
     assert (await copydesk("backup", "copy")).exit_code == 0
     await team.start(COPYDESK_DATA_DIR=tmp_path / "copy")
     await team.rest()
 
     assert team.said(working).text.count("**Draft v1**") == 1
-    sections = [call.text for call in team.calls("draft") if call.delivered]
+    sections = [call.text for call in team.calls("draft_section") if call.delivered]
     assert len(sections) == 4
     final = await team.click(working, "Ann", "Approve")
     assert all(section in final.article for section in sections)
@@ -160,10 +160,10 @@ async def test_a_paused_thread_keeps_one_checkpoint_and_all_its_versions(team):
 async def test_retention_erases_idle_threads_but_not_busy_ones_or_rules(team, monkeypatch):
     idle = await team.drafted(text="800 words on zebras", files={"a.txt": b"Zebras sleep upright."})
     await team.reply(idle, "Ann", 'remember never say "leverage"')
-    team.writer.on("plan", Hang())
-    plans = len(team.calls("plan"))
+    team.writer.on("intake", Hang())
+    plans = len(team.calls("intake"))
     busy = await team.ask("Bob", wait=False)
-    await until(lambda: len(team.calls("plan")) > plans)
+    await until(lambda: len(team.calls("intake")) > plans)
     assert b"zebras" in stored_bytes()
     storage, now = team.dispatcher.services.storage, time.time()
 

@@ -54,11 +54,11 @@ async def test_files_of_every_format_reach_the_writer(team):
     [listed] = re.findall(r"Sources: (.+)", team.said(thread).text)
     assert sorted(listed.strip().split(", ")) == list(files)
     for fact in ("Markdown", "部署失败率", "Printed", "Word", "Page", "city: Zürich", "Pasted"):
-        assert fact in tagged(team.calls("outline")[-1], "passages")
+        assert fact in tagged(team.calls("plan")[-1], "passages")
 
     pasted = await team.ask("Ann", "", files={"message.txt": SHORT.encode()})
     assert "200 words" in team.said(pasted).text
-    assert "Printed fact" not in last(team, "outline")
+    assert "Printed fact" not in last(team, "plan")
 
 
 async def test_later_links_and_files_join_the_sources_whatever_their_names(team, site):
@@ -67,7 +67,7 @@ async def test_later_links_and_files_join_the_sources_whatever_their_names(team,
     await team.reply(thread, "Bob", second)
     await team.reply(thread, "Bob", "", files=REPORT)
     await team.reply(thread, "Bob", "", files={"report.md": b"Another quarter."})
-    assert "All rights reserved" not in last(team, "outline")
+    assert "All rights reserved" not in last(team, "plan")
     listed = (await team.reply(thread, "Ann", "sources")).text
     names = re.findall(r"^- (.+) \(not cited\)", listed, re.MULTILINE)
     assert sorted(names) == ["Page a", "Page b", "report.md", "report.md (2)"]
@@ -88,7 +88,7 @@ async def test_a_discussion_is_read_to_its_last_page(team):
     plan = await team.reply(thread, "Ann", "turn this into a blog post", mention=True)
     assert "Sources: Discussion in this thread" in plan.text
     said = ["Bob: Opening remark", *(f"Cy: Remark {number}." for number in range(105))]
-    assert [one for one in said if one not in last(team, "outline")] == []
+    assert [one for one in said if one not in last(team, "plan")] == []
 
 
 async def test_the_library_serves_its_own_channel(team):
@@ -97,14 +97,14 @@ async def test_the_library_serves_its_own_channel(team):
     assert renewed.text == "Replaced with this edition: report.md."
     assert "- report.md" in (await team.reply(desk, "Bob", "library", mention=True)).text
     await team.ask("Bob", SHORT)
-    assert FACT in last(team, "outline")
+    assert FACT in last(team, "plan")
 
     assert "is empty" in team.said(await team.ask("Ann", "library", channel="other")).text
     await team.ask("Ann", SHORT, channel="other")
-    assert FACT not in last(team, "outline")
+    assert FACT not in last(team, "plan")
     await team.reply(desk, "Ann", "library remove REPORT.md", mention=True)
     await team.ask("Ann", SHORT)
-    assert FACT not in last(team, "outline")
+    assert FACT not in last(team, "plan")
 
 
 async def test_an_ambiguous_name_removes_nothing_from_the_library(team, site):
@@ -148,7 +148,7 @@ async def test_research_runs_side_by_side_widens_once_and_says_what_is_missing(t
     team.writer.on("research", questions("trunk", "March"), questions("releases", "zebras"))
     team.writer.on("find", nothing, nothing, only_trunk, only_trunk)
     entry = {"heading": "Fell", "points": ["Releases fell 40%, costs 75%"], "material": ""}
-    team.writer.on("outline", {"sections": [entry | {"length": 200}]})
+    team.writer.on("plan", {"sections": [entry | {"length": 200}]})
     plan = team.said(await team.ask("Ann", SHORT, files=REPORT)).text
     steps = [call.step for call in team.calls("research", "find")]
     assert steps == ["research", "find", "find"] * 2
@@ -173,7 +173,7 @@ async def test_no_prompt_gets_more_passages_than_its_share(team):
     team.writer.on("draft", f"All agree {''.join(marks)}. {singly} {prose(190, 1)}")
     thread = await team.drafted("Ann", files={"book.md": prose(20_000, 1).encode()})
     assert "9 of 9 cited claims supported" in team.said(thread).text
-    for step, share in {"outline": 4, "draft": 4, "verify": 4, "find": 2}.items():
+    for step, share in {"plan": 4, "draft": 4, "verify": 4, "find": 2}.items():
         sizes = [estimate_tokens(tagged(call, "passages")) for call in team.calls(step)]
         assert 0 < max(sizes) <= 4096 / share, step
 
@@ -217,7 +217,7 @@ async def test_the_text_of_a_file_is_never_a_command(team):
     for text in ("approve", "house no emoji", "approvers 2"):
         for name in ("notes.md", "message.txt"):
             await team.reply(thread, "Bob", "", files={name: text.encode()})
-    assert not team.calls("draft", "draft_short")
+    assert not team.calls("draft", "draft")
     assert "no house style" in (await team.reply(thread, "Ann", "house")).text
     assert "Draft v1" in (await team.reply(thread, "Ann", "approve")).text
 

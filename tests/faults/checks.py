@@ -55,7 +55,7 @@ def repaid_sections(finished, kills):
     """
     by_article = defaultdict(list)
     for call, prompt in finished:
-        if call.step == "draft":
+        if call.step == "draft_section":
             by_article[TAG.search(prompt)[0]].append((call, prompt))
     explained, unexplained = [], []
     for tag, calls in by_article.items():

@@ -22,6 +22,7 @@ ARTICLES_AT_ONCE = 2  # on each platform
 SETTINGS = {
     "LOOPBACK_HURRY": "1",
     "COPYDESK_SILENCE_SECONDS": "3",
+    "COPYDESK_WORDS_PER_CALL": "100",  # so that kills fall between sections
     "COPYDESK_MAX_RUNNING_ARTICLES": "0",
     "COPYDESK_MAX_DAILY_TOKENS": "0",
 }
@@ -131,7 +132,8 @@ class _Run:
                 "retries asked for": sum(len(article.retried) for article in self.articles),
                 "clicks typed again": sum(article.approved_twice for article in self.articles),
                 "sections sent": sum(
-                    call.step == "draft" and call.delivered for call, _ in self.mischief.finished
+                    call.step == "draft_section" and call.delivered
+                    for call, _ in self.mischief.finished
                 ),
             }
         )

@@ -50,7 +50,9 @@ class Mischief:
             return None
         # Only drafting is brought to a halt: no other reply is waiting then, so the conversation
         # goes the same way once somebody has asked for a retry.
-        is_out = self._outages.setdefault(prompt, step == "draft" and self.dice.random() < 0.05)
+        is_out = self._outages.setdefault(
+            prompt, step == "draft_section" and self.dice.random() < 0.05
+        )
         if is_out and self._failures[prompt] < 2 * TRIES:
             return "500"
         if self._failures[prompt] < TRIES - 1 and self.dice.random() < MODEL_FAULT_RATE:

@@ -31,7 +31,7 @@ def test_the_check_sees_a_lost_doubled_moved_or_changed_post(texts):
 
 def test_only_a_kill_before_the_next_request_explains_a_second_payment():
     def section(at, name):
-        call = SimpleNamespace(step="draft", started=at, ended=at + 1, delivered=True)
+        call = SimpleNamespace(step="draft_section", started=at, ended=at + 1, delivered=True)
         return call, f"case-1 {name}"
 
     at_once = [section(0, "one"), section(4, "one")]

@@ -6,6 +6,7 @@ import signal
 
 import pytest
 
+from tests.e2e.team import BY_SECTION
 from tests.faults.processes import ForkedBot
 from tests.servers.chat import until
 from tests.servers.discord import DiscordChat
@@ -31,7 +32,7 @@ async def chat(request):
 @pytest.fixture
 async def bot(chat, model, tmp_path):
     settings = {"COPYDESK_DATA_DIR": str(tmp_path / "data"), "COPYDESK_DRAFT_AHEAD": "false"}
-    bot = ForkedBot(settings | chat.env | model.env, tmp_path, tmp_path / "bot.log")
+    bot = ForkedBot(settings | BY_SECTION | chat.env | model.env, tmp_path, tmp_path / "bot.log")
     yield bot
     await bot.kill()
 
@@ -49,9 +50,9 @@ async def planned(bot, chat):
 
 async def test_sigterm_ends_it_while_model_and_platform_hang(bot, chat, model):
     thread = await planned(bot, chat)
-    model.script.on("draft", model.script.draft, Hang())
+    model.script.on("draft_section", model.script.draft_section, Hang())
     await chat.reply(thread, "Ann", "approve")
-    await until(lambda: sum(call.step == "draft" for call in model.calls) == 2)
+    await until(lambda: sum(call.step == "draft_section" for call in model.calls) == 2)
     chat.fail("hang", on="send")
     await chat.reply(thread, "Ann", "status")
     await until(lambda: not chat.pending_faults)
@@ -62,7 +63,7 @@ async def test_sigterm_ends_it_while_model_and_platform_hang(bot, chat, model):
 
     bot.start()
     await card(chat, thread, "Draft v1")
-    assert sum(call.step == "draft" and call.delivered for call in model.calls) == 4
+    assert sum(call.step == "draft_section" and call.delivered for call in model.calls) == 4
 
 
 @pytest.mark.parametrize("chat", [SlackChat], indirect=True)
@@ -84,15 +85,15 @@ async def test_a_full_disk_pauses_the_work_and_loses_nothing(bot, chat, model):
 
     def fill_the_disk(call):
         limit_files(40_000)  # less than any database has, and more than the log needs
-        return model.script.draft(call)
+        return model.script.draft_section(call)
 
     bot.env["LOOPBACK_HURRY"] = "1"
     thread = await planned(bot, chat)
-    model.script.on("draft", model.script.draft, fill_the_disk)
+    model.script.on("draft_section", model.script.draft_section, fill_the_disk)
     await chat.reply(thread, "Ann", "approve")
     await until(lambda: bot.log.read_text().count("will be repeated") > 4)  # a bad event gets 3
     assert "Check its disk for free space" in bot.log.read_text()
-    assert sum(call.step == "draft" for call in model.calls) == 2
+    assert sum(call.step == "draft_section" for call in model.calls) == 2
     await chat.reply(thread, "Bob", "shorten section 2", mention=True)
     await until(lambda: "cannot be stored" in bot.log.read_text())
 

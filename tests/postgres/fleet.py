@@ -2,7 +2,7 @@
 
 import asyncio
 
-from tests.e2e.team import REQUEST, Answer
+from tests.e2e.team import BY_SECTION, REQUEST, Answer
 from tests.faults.processes import ForkedBot
 from tests.servers.chat import until
 from tests.servers.postgres import query
@@ -17,7 +17,7 @@ class Fleet:
 
     def __init__(self, chat, model, url, folder):
         self.chat, self.model, self.writer, self.url = chat, model, model.script, url
-        self.settings = {
+        self.settings = BY_SECTION | {
             "COPYDESK_DATABASE_URL": url,
             "COPYDESK_DRAFT_AHEAD": "false",
             "LOOPBACK_HURRY": "1",
@@ -63,9 +63,9 @@ class Fleet:
 
         async def held(call):
             await released.wait()
-            return self.writer.draft(call)
+            return self.writer.draft_section(call)
 
-        self.writer.on("draft", self.writer.draft, held)
+        self.writer.on("draft_section", self.writer.draft_section, held)
         return released
 
     async def in_second_section(self):
@@ -73,5 +73,5 @@ class Fleet:
         released = self.hold_second_section()
         thread = await self.planned()
         await self.chat.reply(thread, "Ann", "approve")
-        await until(lambda: len(self.calls("draft")) == 2)
+        await until(lambda: len(self.calls("draft_section")) == 2)
         return thread, released

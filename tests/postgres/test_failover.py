@@ -23,7 +23,7 @@ async def check_drafted_once(fleet, thread):
     assert len(posts) == len(set(posts))
     assert len([post for post in fleet.chat.posts(thread) if post.files]) == 1
     assert fleet.said(thread).buttons == ["Approve", "Request changes", "Stop"]
-    prompts = [call.user for call in fleet.calls("draft")]
+    prompts = [call.user for call in fleet.calls("draft_section")]
     assert [prompts.index(prompt) for prompt in prompts] == [0, 1, 1, 3, 4]
 
 
@@ -116,7 +116,9 @@ async def test_a_crash_of_the_database_loses_no_reply(fleet, postgres, seconds_d
     text = fleet.said(thread).text
     assert re.findall("Draft v1|771|772", text) == ["Draft v1", "771", "772"]
     assert "Retry" not in fleet.said(thread).buttons
-    assert [call.user for call in fleet.calls("draft")].count(fleet.calls("draft")[0].user) == 1
+    assert [call.user for call in fleet.calls("draft_section")].count(
+        fleet.calls("draft_section")[0].user
+    ) == 1
     assert [bot.exit_code for bot in fleet.bots] == [None, None]
 
 

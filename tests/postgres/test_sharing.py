@@ -29,7 +29,7 @@ async def test_what_every_copy_hears_is_handled_once(fleet):
 
     text = fleet.said(thread).text
     assert [text.count(card) for card in ("Plan v2", "Plan v3", "Draft v1")] == [1, 0, 1]
-    assert len(fleet.calls("draft")) == 5
+    assert len(fleet.calls("draft_section")) == 5
     assert query(fleet.url, "SELECT status FROM events") == [("done",)] * 3
     assert not any("not acknowledged" in bot.log.read_text() for bot in bots)
 
@@ -38,9 +38,9 @@ async def test_what_every_copy_hears_is_handled_once(fleet):
 async def test_a_worker_with_no_socket_takes_the_turns_that_a_busy_copy_cannot(fleet, platform):
     fleet.settings["COPYDESK_TURNS_AT_ONCE"] = "1"
     await fleet.add()
-    fleet.writer.on("plan", Hang())
+    fleet.writer.on("intake", Hang())
     await fleet.chat.ask("Bob", "800 words on code review")
-    await until(lambda: fleet.calls("plan"))
+    await until(lambda: fleet.calls("intake"))
 
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -50,7 +50,7 @@ async def test_a_worker_with_no_socket_takes_the_turns_that_a_busy_copy_cannot(f
     await fleet.chat.reply(thread, "Ann", "approve")
     await fleet.sees(thread, "Draft v1")
 
-    assert not fleet.calls("plan")[0].ended
+    assert not fleet.calls("intake")[0].ended
     assert len(fleet.chat.sockets.open if platform == "slack" else fleet.chat.gateway.links) == 1
     async with aiohttp.request("GET", f"http://127.0.0.1:{port}/health") as health:
         assert health.status == 200
@@ -64,10 +64,18 @@ async def test_status_and_stop_reach_the_copy_that_is_writing(fleet):
     await until(lambda: "section 2 of" in answers(fleet, thread))
 
     await fleet.chat.reply(thread, "Ann", "stop")
-    await until(lambda: fleet.calls("draft")[1].ended and "Retry" in fleet.said(thread).buttons)
+    await until(
+        lambda: fleet.calls("draft_section")[1].ended and "Retry" in fleet.said(thread).buttons
+    )
     await fleet.chat.reply(thread, "Ann", "retry")
     await fleet.sees(thread, "Draft v1")
-    assert [call.delivered for call in fleet.calls("draft")] == [True, False, True, True, True]
+    assert [call.delivered for call in fleet.calls("draft_section")] == [
+        True,
+        False,
+        True,
+        True,
+        True,
+    ]
 
 
 def answers(fleet, thread):
@@ -80,13 +88,13 @@ async def test_an_approval_that_another_copy_hears_joins_the_draft_ahead(fleet):
     await fleet.add()
     released = fleet.hold_second_section()
     thread = await fleet.planned()
-    await until(lambda: len(fleet.calls("draft")) == 2)
+    await until(lambda: len(fleet.calls("draft_section")) == 2)
     await fleet.add()
     await fleet.chat.reply(thread, "Ann", "approve")
     await fleet.sees(thread, "section 2 of")
     released.set()
     await fleet.sees(thread, "Draft v1")
-    assert len(fleet.calls("draft")) == 4
+    assert len(fleet.calls("draft_section")) == 4
 
 
 async def test_one_copy_knows_the_rules_and_the_spending_of_another(fleet):
@@ -103,7 +111,7 @@ async def test_one_copy_knows_the_rules_and_the_spending_of_another(fleet):
     await fleet.add()
     await fleet.chat.reply(thread, "Ann", "approve")
     await until(lambda: "Retry" in fleet.said(thread).buttons)
-    [only_section] = fleet.calls("draft")
+    [only_section] = fleet.calls("draft_section")
     assert "leverage" in str(only_section.messages)
     assert f"{spent + 1:,}" in fleet.said(thread).text
 
@@ -113,12 +121,12 @@ async def test_a_draft_ahead_gives_its_turn_to_someone_who_waits(fleet):
     await fleet.add()
     fleet.hold_second_section()
     thread = await fleet.planned()
-    await until(lambda: len(fleet.calls("draft")) == 2)
+    await until(lambda: len(fleet.calls("draft_section")) == 2)
     await fleet.sees(await fleet.chat.ask("Bob", "help"), "approve", seconds=30)
 
     await fleet.chat.reply(thread, "Ann", "approve")
     await fleet.sees(thread, "Draft v1")
-    assert len(fleet.calls("draft")) == 2 + 3
+    assert len(fleet.calls("draft_section")) == 2 + 3
 
 
 async def test_one_platforms_outage_does_not_hold_up_the_other(fleet):
@@ -128,7 +136,7 @@ async def test_one_platforms_outage_does_not_hold_up_the_other(fleet):
         await discord.connected()
         fleet.chat.fail("500", times=100_000, on="send")
         stuck = await fleet.chat.ask("Ann", "800 words on trunks")
-        await until(lambda: fleet.calls("outline"))
+        await until(lambda: fleet.calls("intake"))
         thread = await discord.ask("Bob", "800 words on flags")
         await until(lambda: any("Plan v1" in post.text for post in discord.posts(thread)))
         assert not fleet.chat.posts(stuck)

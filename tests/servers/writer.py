@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from itertools import zip_longest
 
 from tests.servers.replies.conversation import Conversation
 from tests.servers.replies.editing import Editing
@@ -12,18 +13,20 @@ TITLE = "Merge Daily, Sleep Nightly"
 HEADINGS = ["Our slowest release", "What branches hide", "Life on the trunk", "Start on Monday"]
 
 
-def verdict(score, *issues):
+def verdict(score, *issues, **fields):
     """A review. Each issue is a quote, or a (quote, severity)."""
     pairs = [(issue, "medium") if isinstance(issue, str) else issue for issue in issues]
-    return {
-        "issues": [
-            {"quote": quote, "problem": "Vague.", "fix": "Be specific.", "severity": severity}
-            for quote, severity in pairs
-        ],
-        "logic": score,
-        "facts": score,
-        "style": score,
-    }
+    criticisms = [
+        {"quote": quote, "problem": "Vague.", "fix": "Be specific.", "severity": severity}
+        for quote, severity in pairs
+    ]
+    return {"issues": criticisms, "logic": score, "facts": score, "style": score} | fields
+
+
+def blocks_in(call):
+    """The draft's blocks, by the labels that a reviser is shown."""
+    _, *parts = re.split(r"^\[(\S+)\] \(\d+\)\n", tagged(call, "article"), flags=re.MULTILINE)
+    return dict(zip(parts[::2], map(str.strip, parts[1::2]), strict=True))
 
 
 class Writer(Conversation, Editing, Style):
@@ -54,13 +57,31 @@ class Writer(Conversation, Editing, Style):
         return prose(length or int(budgets[-1]), call.user, chinese="in Chinese" in call.user)
 
     def intake(self, call):
-        message = tagged(call, "message").casefold()
-        reading = {"job": "write", "language": "English", "length": 0, "reply": ""}
+        request = tagged(call, "request")
+        message, reading = request.casefold(), {"job": "write", "brief": self.brief(call)}
         if re.fullmatch(r"(hi|hello|thanks)\W*", message) or message.startswith("i never"):
-            return reading | {"job": "chat", "reply": "Hello! Tell me what to write."}
+            is_rule = message.startswith("i never")
+            return {"job": "chat", "states_rule": is_rule, "reply": "Hello! Tell me what to write."}
         if message == "write something":
-            return reading | {"job": "vague", "reply": "What should it be about?"}
-        return reading
+            return {"job": "vague", "reply": "What should it be about?"}
+        if order := re.match(r"(review|tighten|proofread|translate) (this|it)[^:\n]*:?", message):
+            pasted = request[order.end() :].strip("`\n ")
+            ends = {"text_starts": pasted[:40], "text_ends": pasted[-40:]}
+            return reading | ends | {"job": "review" if order[1] == "review" else "edit"}
+        return reading if "null for the plan" in call.user else reading | self.plan(call)
+
+    def brief(self, call):
+        request = f"{tagged(call, 'request')}\n{tagged(call, 'notes')}"
+        lengths = re.findall(r"(\d[\d,]*)[ -]?(?:word|字)", request.replace("八百", "800"))
+        return {
+            "language": "Chinese" if re.search("写|Chinese", request) else "English",
+            "form": "文章" if "写" in request else "article",
+            "readers": "engineering managers",
+            "limits": [{"target": int(length.replace(",", ""))} for length in lengths[-1:]],
+            "checklist": ["Says why"],
+            "skip_plan": "skip the plan" in call.user.partition("The brief.")[0],
+            "parallel": ", fast" in request,
+        }
 
     def research(self, call):
         return {
@@ -71,59 +92,55 @@ class Writer(Conversation, Editing, Style):
         return {"passages": [1], "answer": "The first passage says."}
 
     def plan(self, call):
-        return {
-            "kind": "article",
-            "audience": "engineering managers",
-            "claim": "Long-lived branches hide risk; they don't reduce it.",
-            "title": "每天合并" if "in Chinese" in call.user else TITLE,
-            "structure": "A story, the argument, a case, a close.",
-            "needs": ["What happened in that release?"],
-        }
-
-    def outline(self, call):
-        schema = call.body["response_format"]["json_schema"]["schema"]["properties"]["sections"]
+        brief = self.brief(call)
+        length = next((limit["target"] for limit in brief["limits"]), 800)
         added = re.findall(r"add a section on (.+)", tagged(call, "notes"))
         headings = [*HEADINGS, *(topic.capitalize() for topic in added)]
-        headings += [f"Lesson {'I' * n}" for n in range(1, schema["minItems"] - len(headings) + 1)]
-        return {
+        headings += [
+            f"Lesson {n}" for n in range(1, min(length, 20_000) // 900 - len(headings) + 1)
+        ]
+        plan = {
+            "approach": "A story, the argument, a case, a close.",
+            "title": "每天合并" if brief["language"] == "Chinese" else TITLE,
+            "claim": "Long-lived branches hide risk; they don't reduce it.",
+            "has_headings": length >= 300,
             "sections": [
-                {"heading": name, "points": [f"The point of {name}"], "material": "", "length": 100}
-                for name in headings[: schema["maxItems"]]
-            ]
+                {"heading": name, "points": [f"The point of {name}"], "words": 200}
+                for name in headings
+            ],
+            "needs": ["What happened in that release?"],
         }
+        return {"brief": brief, "plan": plan}
 
-    def draft(self, call):
+    def draft(self, call, *texts):
+        """The whole piece. Any `texts` are its first sections."""
+        title = re.search(r"Title: (.*)", tagged(call, "plan"))[1]
+        parts = re.findall(r"^(.+?) \(about (\d+)", tagged(call, "outline"), re.MULTILINE)
+        blocks, chinese = [f"# {title}"], "in Chinese" in call.user
+        for (heading, size), text in zip_longest(parts, texts):
+            blocks += [] if "this form has none" in call.user else [f"## {heading}"]
+            blocks.append(text or prose(int(size), heading + call.user, chinese=chinese))
+        return "\n\n".join(blocks)
+
+    def drafts(self, *texts):
+        """Have the next whole piece begin with these sections."""
+        self.on("draft", lambda call: self.draft(call, *texts))
+
+    def draft_section(self, call):
         return self._prose(call)
-
-    def draft_short(self, call):
-        headings = re.findall(r"^## .+", call.user.rpartition("Use exactly")[2], re.MULTILINE)
-        if not headings:
-            return self._prose(call)
-        each = int(re.findall(r"about (\d+)", call.user)[-1]) // len(headings)
-        chinese = "in Chinese" in call.user
-        return "\n\n".join(
-            f"{h}\n\n{prose(each, h + call.user, chinese=chinese)}" for h in headings
-        )
-
-    def refit(self, call):
-        return self._prose(call)
-
-    def realign(self, call):
-        return {"points": []}
-
-    def seam(self, call):
-        return f"And so: {tagged(call, 'text')}"
-
-    def reword(self, call):
-        return self._prose(call, len(tagged(call, "text").split()))
 
     def review(self, call):
-        return verdict(9)
+        return verdict(9, checklist=[{"item": 1, "met": True}])
 
     def verify(self, call):
         return dict.fromkeys(re.findall(r"^claim_\d+", tagged(call, "claims"), re.MULTILINE), True)
 
     def revise(self, call):
-        """Keeps a paragraph's length, unless another is asked for."""
-        length = None if "Bring it to" in call.user else len(tagged(call, "text").split())
-        return {"declined": [], "text": self._prose(call, length)}
+        """Rewrites each block that an issue quotes, at the same length."""
+        quotes = re.findall(r"\) “(.+?)”: ", tagged(call, "issues"))
+        patches = [
+            {"action": "replace", "at": label, "new": prose(len(text.split()), label + call.user)}
+            for label, text in blocks_in(call).items()
+            if any(quote in text for quote in quotes)
+        ]
+        return {"patches": patches}

@@ -1,93 +1,67 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from agent.document import lengths
+from agent.document.lengths import measures, miss, share_out
+from agent.document.structure import parse
+from agent.state import empty_draft
 
 
-@pytest.mark.parametrize(
-    ("text", "length"),
-    [
-        ("1,200 words on flags", 1200),
-        ("a 400-word post", 400),
-        ("1.5k Words", 1500),
-        ("1.200 Wörter", 1200),
-        ("1 200 mots", 1200),
-        ("500+ words", 500),
-        ("On flags,800 words", 800),
-        ("800-1,000 words", 900),
-        ("between 600 and 800 words", 700),
-        ("cut it from 900 to 600 words", 600),
-        ("cut section 2 to 300 words", 300),
-        ("our plans for 2025 - 800 words", 800),
-        ("our plans for 2025 1200 words", 1200),
-        ("2000 words, with a 100-word summary", 2000),
-        ("the 5 words to avoid", 0),
-        ("on Windows 11 800 words", 800),
-        ("Summarize this 30,000-word report in 500 words", 500),
-        ("make this 500 words", 500),
-        ("add 200 words", 0),
-        ("make it 200 words longer", 0),
-        ("把这篇3000字的报告缩到500字", 500),
-        ("2024字体趋势", 0),
-        ("八百字左右", 800),
-        ("一千五字", 1500),
-        ("扩写为两千字", 2000),
-        ("1.2万字", 12_000),
-        ("十二万字", 120_000),
-        ("８００～１０００字", 900),
-        ("3000余字", 3000),
-        ("为什么包头有 512 字节", 0),
-        pytest.param("9" * 5000 + " words", 0, id="no number at all"),
-    ],
-)
-def test_stated_length(text, length):
-    assert lengths.stated_length(text) == length
+def measured(text, language="English", **asked):
+    limit = {"section": "", "unit": "words", "least": 0, "most": 0, "target": 0} | asked
+    [measure] = measures(empty_draft(language) | {"sections": parse(text), "limits": [limit]})
+    return measure
 
 
 @pytest.mark.parametrize(
-    ("text", "in_characters", "length"),
+    ("words", "asked", "sign"),
     [
-        ("a 2-minute video script", False, 300),
-        ("a five minute toast", False, 750),
-        ("a 1.5 min speech", False, 225),
-        ("a 30-second video", False, 75),
-        ("三分钟的演讲稿", True, 750),
-        ("a speech for the launch, about 3 minutes", False, 450),
-        ("a talk on how we cut the build to 10 minutes", False, 0),
-        ("how our JavaScript build lost 10 minutes", False, 0),
+        (180, {"most": 400}, 0),
+        (401, {"most": 400}, 1),
+        (1499, {"least": 1500}, -1),
+        (4000, {"least": 1500}, 0),
+        (720, {"target": 800}, 0),
+        (719, {"target": 800}, -1),
+        (881, {"target": 800}, 1),
+        (810, {"target": 800, "most": 800}, 1),
+        (1000, {"least": 800, "most": 1000}, 0),
     ],
 )
-def test_spoken_length(text, in_characters, length):
-    assert lengths.spoken_length(text, in_characters=in_characters) == length
+def test_a_bound_is_strict_and_a_target_has_a_tolerance(words, asked, sign):
+    off = miss(measured(f"# A title\n\n{'word ' * words}", **asked))
+    assert (off > 0) - (off < 0) == sign
+
+
+def test_only_what_is_spoken_takes_time():
+    script = f"# Advert\n\n## Scene one\n\n[A bell rings twice.]\n\n**Baker:** {'bread ' * 60}"
+    assert measured(script, unit="seconds", target=25)["value"] == 24
+    chinese = f"【镜头：面包出炉】\n\n**旁白**：{'香' * 125}"
+    assert measured(chinese, "Chinese", unit="seconds", target=30)["value"] == 30
+
+
+def test_characters_include_spaces_and_a_first_line_that_is_no_title():
+    assert measured("Big news\n\nWe ship [S1-1].\n", unit="characters", most=280)["value"] == 18
+
+
+def test_an_item_is_measured_without_its_label():
+    text = "# Teas\n\n## Green tea\n\nOne two three.\n\n## Black tea\n\nOne two.\n"
+    measure = measured(text, section="s2", target=80)
+    assert (measure["name"], measure["value"]) == ("Black tea", 2)
 
 
 @pytest.mark.parametrize(
-    ("text", "limit"),
+    "text",
     [
-        ("a tweet about flags", 280),
-        ("a LinkedIn post", 3000),
-        ("a LinkedIn post under 1,000 characters", 1000),
-        ("a story with 3 characters", 0),
-        ("800 words on leaving Twitter", 0),
-        ("a story with 50 characters", 0),
-        ("800 words about a tweet that went viral", 0),
-        ("写一条推特", 280),
-        ("写一篇关于推特的文章", 0),
-        ("写一篇公众号推文", 0),
+        "# Tips\n\nFirst of all.\n\n1. Rest\n   - well\n2. Eat\n3. Walk\n",
+        "# Tips\n\n## Why\n\n- a\n\n## Tip 1\n\nx\n\n## Tip 2\n\nx\n\n## Tip 3\n\nx\n",
+        "# Tips\n\nRest.\n\nEat.\n\nWalk.\n",
     ],
 )
-def test_character_limit(text, limit):
-    assert lengths.character_limit(text) == limit
+def test_items_are_counted_however_they_are_set(text):
+    assert measured(text, unit="items", target=3)["value"] == 3
 
 
-@given(st.integers(0, 20_000), st.lists(st.integers(1, 999), min_size=1, max_size=40))
-def test_shares_add_up_and_keep_their_proportions(total, weights):
-    shares = lengths.share_out(total, weights)
-    assert sum(shares) == total
-    assert shares == pytest.approx([total * weight / sum(weights) for weight in weights], abs=1)
+def test_thai_is_counted_in_words():
+    assert measured("ฉันชอบดื่มกาแฟทุกเช้า", "Thai", target=500)["value"] in (5, 6)
 
 
-def test_a_miss_is_the_same_in_both_directions():
-    assert lengths.miss(100, 200) == lengths.miss(200, 100) == 2
-    assert lengths.miss(0, 200) == 200
+def test_shares_add_up_exactly():
+    assert share_out(1000, [1, 1, 1]) == [333, 334, 333]

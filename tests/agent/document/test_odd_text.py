@@ -2,7 +2,6 @@
 
 import pytest
 
-from agent.document import commission, languages
 from agent.document.structure import heading_words
 from agent.document.text import find_quote, length, quotations, sentences
 
@@ -14,8 +13,6 @@ def test_a_long_run_between_two_words_is_read_in_one_pass(filler):
     assert heading_words(text) == text
     assert quotations(text.replace("'", "'a")) == []
     assert sentences(text)[-1].endswith("b")
-    assert languages.asked_for(f"{text} German") == ""
-    assert commission.split_paste(text).draft == ""
 
 
 @pytest.mark.parametrize("opening", ["[^", "{{", "{%", "$a ", "{% highlight\n"])

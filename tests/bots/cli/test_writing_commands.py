@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from agent.state import OWNERS
+from agent.graph import STEPS
 from bots.cli import app, chatting, writing
 from tests.servers.model import ModelServer, Status
 from tests.servers.writer import TITLE, Writer
@@ -57,7 +57,7 @@ async def test_piped_chat_takes_a_line_at_a_time_and_a_thread_name_resumes(copyd
 
 async def test_write_puts_the_article_alone_on_stdout(copydesk, model):
     result = await copydesk("write", REQUEST)
-    (draft,) = (call.text for call in model.calls if call.step == "draft_short")
+    (draft,) = (call.text for call in model.calls if call.step == "draft")
     assert (result.exit_code, result.stdout.rstrip()) == (0, f"# {TITLE}\n\n{draft}")
     assert "score 9" in result.stderr
 
@@ -71,7 +71,7 @@ async def test_write_reads_sources_and_saves_by_the_files_ending(
 
     assert (result.exit_code, result.stdout) == (0, "")
     assert (tmp_path / name).read_text().casefold().startswith(start.casefold())
-    (draft,) = (call for call in model.calls if call.step == "draft_short")
+    (draft,) = (call for call in model.calls if call.step == "draft")
     assert "nine-day releases" in draft.user
 
 
@@ -83,7 +83,7 @@ async def test_a_failed_write_exits_with_the_cause_and_can_be_resumed(copydesk, 
 
     thread = re.search(r"copydesk chat --thread (\S+)", result.stderr)[1]
     assert "Draft v1" in (await copydesk("chat", "--thread", thread, typed=["retry"])).stdout
-    assert [call.step for call in model.calls].count("draft_short") == 1
+    assert [call.step for call in model.calls].count("draft") == 1
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_graph_prints_every_step_as_mermaid():
     diagram = CliRunner().invoke(app, ["graph"]).stdout
     assert "graph TD" in diagram
     assert "listen --> understand" in diagram
-    assert all(f"{step}({step})" in diagram for step in OWNERS)
+    assert all(f"<b>{step}</b>" in diagram for step in STEPS)
 
 
 def test_the_design_page_shows_todays_graph():

@@ -197,7 +197,7 @@ async def test_sources_reach_both_sides_and_the_judge_and_citations_are_counted(
     (file.parent / "notes.md").write_text("Code review on the trunk takes one morning.")
     lines = [REQUESTS[1] | {"sources": ["notes.md"]}, REQUESTS[0]]
     file.write_text("\n".join(map(json.dumps, lines)))
-    model.script.on("draft_short", f"Review takes a morning [S1-1].\n\n{prose(390, 1)}")
+    model.script.on("draft", f"Review takes a morning [S1-1].\n\n{prose(390, 1)}")
     [case] = (await evaluate(limit=1, copydesk_judge_model="judge")).cases.values()
     ours = case.attempts["copydesk"]
     assert ours.claims_supported == [True]
