@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from markdown_it.token import Token
+from rapidfuzz.distance import LCSseq
 
 from agent.document.diffs import tokens
 from agent.document.markdown import document_parser, markup
@@ -24,12 +25,38 @@ _WHITE = ("text", "softbreak", "hardbreak")
 def reworded(source: str, exported: str, edited: str) -> str:
     """The source, with the changes that made `edited` of `exported`."""
     base = _tokens(exported)
-    edits, losses = hunks(base, _tokens(edited)), hunks(base, _tokens(source))
+    edits = hunks(base, _tokens(edited))
+    gone = {edit.end for edit in edits if edit.start < edit.end}
+    # What only the source has, such as a fence's language, goes with the token before it.
+    losses = [
+        one for one in _losses(base, _tokens(source)) if one.start < one.end or one.end not in gone
+    ]
     merged = "".join(merge(base, edits, losses))
     if _shape(merged) + _shape(exported) == _shape(source) + _shape(edited):
         return merged
     # The two spell lists or emphasis differently, and a mix would break them: go by the copy's.
     return "".join(merge(base, edits, filter(_has_content, losses)))
+
+
+def _losses(exported: Sequence[str], source: Sequence[str]) -> Iterator[Hunk]:
+    """Where the source differs. Each of its formulas, say, is matched with one of the copy's."""
+    roles = ([_role(token) for token in side] for side in (exported, source))
+    done = taken = 0
+    for block in LCSseq.opcodes(*roles).as_matching_blocks():
+        if (done, taken) != (block.a, block.b):
+            yield Hunk(done, block.a, source[taken : block.b])
+        done, taken = block.a + block.size, block.b + block.size
+        for at, token in enumerate(source[block.b : taken], block.a):
+            if token != exported[at]:
+                yield Hunk(at, at + 1, [token])
+
+
+def _role(token: str) -> str:
+    """A word is itself. A citation, formula, address or stretch of space is one of its kind."""
+    token = token.lstrip("\\!") or token
+    if token.isspace():
+        return "\n" if "\n" in token else " "
+    return token if len(token) == 1 or token[0].isalnum() else f"{token[0]}…"
 
 
 def _has_content(loss: Hunk) -> bool:
@@ -39,7 +66,9 @@ def _has_content(loss: Hunk) -> bool:
 def _tokens(text: str) -> list[str]:
     found, position = [], 0
     for kind, start, end in markup(text):
-        is_whole = kind == "maths" or (kind != "image" and "\n" not in text[start:end])
+        if kind == "image":  # its description is words, and only its address is one token
+            start = max(text.rfind("](", start, end), text.rfind("][", start, end)) + 1 or end
+        is_whole = start < end and (kind == "maths" or "\n" not in text[start:end])
         if is_whole and start >= position:
             found += [*_plain_tokens(text[position:start]), text[start:end]]
             position = end

@@ -212,6 +212,12 @@ def test_generated_markdown_comes_back_from_word_with_only_the_edit(seed):
         assert text_of(merged["sections"]) == text.replace(word, new)
 
 
+def test_a_deleted_block_leaves_nothing_in_its_edited_neighbour():
+    text = "Keep ![a](b.png) this.\n\n```py\nx\n```\n\nThe end.\n"
+    edited = sent_back(text, "docx", lambda _: "Keep ![a](b.png) that.\n\nThe end.\n")
+    assert edited == "Keep ![a](b.png) that.\n\nThe end.\n"
+
+
 def test_a_moved_block_keeps_its_source():
     first, second = "A *b* $\\frac c2$ ![d](e.png).\n\n", "Something __else__ here.\n\n"
     moved = sent_back(
