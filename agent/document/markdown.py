@@ -159,6 +159,15 @@ def block_tokens(text: str) -> Sequence[Token]:
     return [token for token in _LOCATOR.parse(text.removeprefix("\ufeff")) if token.map]
 
 
+def unclosed_fence(text: str) -> int | None:
+    """Where the code block begins that the text ends inside of, if it does."""
+    for token in block_tokens(text)[-1:]:
+        first, after = token.map or (0, 0)
+        if token.type == "fence" and after - first == 1 + len(token.content.splitlines()):
+            return line_starts(text)[first]
+    return None
+
+
 def plain(line: str) -> str:
     """A line's words, without emphasis, escapes or addresses."""
     return "".join(span.content for span in _CHAT.parseInline(line)[0].children or ())

@@ -3,14 +3,14 @@
 import re
 from dataclasses import dataclass
 
+from agent.document.markdown import block_tokens, unclosed_fence
+from agent.document.text import sentence_ends
 from agent.llm.caps import Caps
 from agent.llm.thoughts import lone_end, without_thoughts
 from agent.llm.tokens import estimate_tokens
 from agent.llm.types import ModelError, Piece, Request, Setback
 
-_BREAK = re.compile(r"""\s*\n\s*|(?<=[^\d\s])[.!?]["”’)*_]*\s+|[。！？][”」』）*_]*\s*""")
-_FENCE = re.compile(r"^ *(?:```|~~~)", re.MULTILINE)
-_BLOCK_START = re.compile(r"#{1,6} |[-*>] |\d+\. |```|~~~")
+_SPACE = re.compile(r"\s*")
 _LEAST_THOUGHT_TOKENS = 12  # with thinking switched off, some models still write the empty tags
 
 
@@ -63,17 +63,15 @@ def read_reply(request: Request, pieces: list[Piece], caps: Caps) -> Reply:
 def looks_whole(text: str) -> bool:
     """Whether prose ends as a sentence, a list, or a short last line such as a signature."""
     *earlier, last = text.strip().splitlines()
-    if len(_FENCE.findall(text)) % 2 or last[-1] in ",;:，；：、":
+    if unclosed_fence(text) is not None or last[-1] in ",;:，；：、":
         return False
-    return not last[-1].isalnum() or bool(earlier and (len(last) < 30 or _BLOCK_START.match(last)))
+    return not last[-1].isalnum() or bool(earlier and (len(last) < 30 or _opens_block(last)))
 
 
 def whole_sentences(text: str) -> str:
     """Cut-off text up to its last break. Models resume well there, and badly in mid-word."""
-    fences = list(_FENCE.finditer(text))
-    if len(fences) % 2:
-        return text[: fences[-1].start()]
-    return text[: _starts(text)[-1]]
+    fence = unclosed_fence(text)
+    return text[: _starts(text)[-1] if fence is None else fence]
 
 
 def join(written: str, more: str) -> str:
@@ -88,10 +86,19 @@ def join(written: str, more: str) -> str:
             return written[:start] + more[at:]
     if len(starts) > 2 and more.startswith(written[: starts[2]]):
         return more
-    if written and "\n" not in written[len(written.rstrip()) :] and _BLOCK_START.match(more):
+    if written and "\n" not in written[len(written.rstrip()) :] and _opens_block(more):
         return f"{written.rstrip()}\n\n{more}"
     return written + more
 
 
 def _starts(text: str) -> list[int]:
-    return [0, *(found.end() for found in _BREAK.finditer(text))]
+    """Where each sentence begins. A full stop at the very end may be that of "3.5"."""
+    ends = (end for end in sentence_ends(text) if text[end - 1 :] != ".")
+    spaces = (_SPACE.match(text, end) for end in ends)
+    return list(dict.fromkeys([0, *(space.end() for space in spaces if space)]))
+
+
+def _opens_block(text: str) -> bool:
+    """Whether it begins as a heading, a list, a quotation or code does."""
+    first = block_tokens(text.partition("\n")[0])[:1]
+    return any(token.type != "paragraph_open" for token in first)

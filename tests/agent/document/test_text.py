@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from agent.document import text
+from agent.document.markdown import unclosed_fence
 
 
 @pytest.mark.parametrize(
@@ -108,3 +109,11 @@ def test_a_change_to_prose_reaches_the_title_and_nothing_else():
     post = Path(__file__).with_name("own-post.md").read_text()
     changed = text.in_prose(post, lambda prose: prose.replace("cache", "buffer"))
     assert changed == post.replace("a cache", "a buffer").replace("A cache", "A buffer")
+
+
+@pytest.mark.parametrize(
+    ("markdown", "start"),
+    [("A\n```py\nx", 2), ("A\n```", 2), ("````\n```\n", 0), ("```\nx\n```", None), ("A", None)],
+)
+def test_where_an_unclosed_fence_begins(markdown, start):
+    assert unclosed_fence(markdown) == start
