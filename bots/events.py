@@ -4,7 +4,7 @@ Events wait in the inbox as JSON, so these fields are part of the stored format.
 """
 
 from collections.abc import Awaitable, Callable
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
@@ -57,6 +57,16 @@ class Attachment(BaseModel, frozen=True):
     name: str
     size: int
     location: str  # whatever the adapter needs to download it
+    text: str = ""  # Markdown that came with the message itself, and needs no download
+
+    @classmethod
+    def holding(cls, name: str, text: str) -> Self:
+        return cls(name=name, size=len(text), location="", text=text)
+
+    @classmethod
+    def quoting(cls, author: str, text: str) -> Self:
+        """A message that was forwarded or replied to. Its name has no language."""
+        return cls.holding(f"💬 {author}".strip(), f"{author}:\n\n{text}" if author else text)
 
 
 class Event(BaseModel, frozen=True):
@@ -67,7 +77,9 @@ class Event(BaseModel, frozen=True):
     """
 
     key: str  # the identity of the message or click; twins, redeliveries and edits share it
-    kind: Literal["message", "edit", "click", "form", "reminder", "referral"] = "message"
+    kind: Literal["message", "edit", "deletion", "click", "form", "reminder", "referral"] = (
+        "message"
+    )
     place: Place
     sender: Person
     text: str  # Markdown, without the bot's own mention; other people appear as @Name
@@ -80,6 +92,11 @@ class Event(BaseModel, frozen=True):
     attachments: tuple[Attachment, ...] = ()
     original: str = ""  # the upload that a derived piece is made from
     gate: str = ""  # of the button that was clicked, or that opened the form
+
+    def deleted(self, *, at: float) -> Self:
+        """The event that takes this one's place, if it is deleted before its turn."""
+        emptied = {"text": "", "attachments": (), "to_bot": False, "posted_at": self.sent_at}
+        return self.model_copy(update={"kind": "deletion", "sent_at": at, **emptied})
 
     @property
     def starts_thread(self) -> bool:

@@ -52,6 +52,8 @@ async def report(problems: Sequence[Notice], event: Event, thread: Thread, *, pa
 
 
 async def _read(attachment: Attachment, thread: Thread) -> Document:
+    if attachment.text:
+        return Document(attachment.name, attachment.text)
     if attachment.size > MAX_BYTES:
         raise Unreadable("too_big")
     async with thread.reading.scope():

@@ -58,15 +58,15 @@ class Delivery:
         if planned == _POSTED:
             return
         with self.pacer.real_message(self.place.workspace):
-            for number, part in enumerate(planned["parts"], 1):
-                message, shows = Message(part, only_for=planned["only_for"]), ""
-                if number == len(planned["parts"]):
-                    buttons = tuple(Button(**button) for button in planned["buttons"])
-                    message = replace(message, buttons=buttons, ping=planned["ping"])
-                    shows = planned["shows"]
-                await self.send(f"{key}:{number}", message, shows=shows)
+            refusal = None
+            try:
+                await self._send_parts(key, planned)
+            except Refused as error:  # the file may get through, and it holds the whole text
+                refusal = error
             for number, file in enumerate(card.files if planned["has_files"] else (), 1):
                 await self._attach(f"{key}:file{number}", file, words)
+            if refusal:
+                raise refusal
         await self.outbox.put(key, _POSTED)
 
     async def send(self, key: str, message: Message, *, shows: str = "") -> Receipt:
@@ -147,6 +147,15 @@ class Delivery:
         if card.overflow and len(parts) > MOST_MESSAGES:
             return [*parts[:MOST_MESSAGES], *self.platform.split(card.overflow)]
         return parts
+
+    async def _send_parts(self, key: str, planned: OutboxEntry) -> None:
+        for number, part in enumerate(planned["parts"], 1):
+            message, shows = Message(part, only_for=planned["only_for"]), ""
+            if number == len(planned["parts"]):
+                buttons = tuple(Button(**button) for button in planned["buttons"])
+                message = replace(message, buttons=buttons, ping=planned["ping"])
+                shows = planned["shows"]
+            await self.send(f"{key}:{number}", message, shows=shows)
 
     async def _attach(self, key: str, file: File, words: Words) -> None:
         try:

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
@@ -37,6 +37,8 @@ class Gateway:
         client.event(self.on_disconnect)
         client.event(self.on_message)
         client.event(self.on_raw_message_edit)
+        client.event(self.on_raw_message_delete)
+        client.event(self.on_raw_bulk_message_delete)
         client.event(self.on_interaction)
 
     async def connect(self) -> None:
@@ -102,6 +104,24 @@ class Gateway:
             edited_at = message.edited_at.timestamp()
             edit = {"kind": "edit", "sent_at": edited_at, "posted_at": event.sent_at}
             await self._listener.receive(event.model_copy(update=edit))
+
+    async def on_raw_message_delete(self, deletion: discord.RawMessageDeleteEvent) -> None:
+        known = deletion.cached_message
+        if known is None or incoming.is_input(known, own_id(self._client)):
+            await self._deleted(deletion.guild_id, deletion.channel_id, [deletion.message_id])
+
+    async def on_raw_bulk_message_delete(self, purge: discord.RawBulkMessageDeleteEvent) -> None:
+        await self._deleted(purge.guild_id, purge.channel_id, purge.message_ids)
+
+    async def _deleted(self, guild_id: int | None, channel_id: int, ids: Iterable[int]) -> None:
+        channel = self._client.get_channel(channel_id) or self._client.get_partial_messageable(
+            channel_id, guild_id=guild_id
+        )
+        async with self._in_order(channel_id):
+            async with calling(self._client):
+                room = await room_of_channel(self._client, channel) if guild_id else None
+            for message_id in ids:
+                await self._listener.receive(incoming.to_deletion(room, channel_id, message_id))
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         """Store, then acknowledge. If either fails, Discord shows the person that it did."""

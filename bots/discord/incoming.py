@@ -1,8 +1,7 @@
 """A Discord message as an event: the same one, whether it came live or from history."""
 
 import re
-import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import discord
 
@@ -34,25 +33,33 @@ async def to_event(message: discord.Message, room: Room | None, bot_id: int) -> 
         to_someone_else = replied_to not in (None, bot_id, message.author.id)
 
     text = _readable(own_mention.sub("", message.content), named, room).strip()
+    to_bot = room is None or replied_to == bot_id or bool(own_mention.search(message.content))
+    # The bot knows its own messages, and a reply that is not to it is talk between people.
+    original = _original(message) if to_bot and replied_to != bot_id else None
     return Event(
         key=f"discord:message:{message.id}",
         place=place_in(room, message.channel.id, message.id),
         sender=await person_in(room, message.author),
-        text="\n\n".join(filter(None, [_post_title(message, room), text, *_forwarded(message)])),
+        text="\n\n".join(filter(None, [_post_title(message, room), text])),
         sent_at=message.created_at.timestamp(),
         message_id=str(message.id),
-        to_bot=room is None or replied_to == bot_id or bool(own_mention.search(message.content)),
+        to_bot=to_bot,
         to_someone_else=to_someone_else and room is not None,
         mentions=tuple(named.values()),
-        attachments=tuple(
-            Attachment(
-                name=file.filename,
-                size=file.size,
-                location=f"{message.channel.id}/{message.id}/{file.id}",
-            )
-            for file in _files(message)
-        ),
+        attachments=(*_material(message, room), *(_quoted(original, room) if original else ())),
     )
+
+
+def to_deletion(room: Room | None, channel_id: int, message_id: int) -> Event:
+    """Discord does not say whose message it was."""
+    return Event(
+        key=f"discord:message:{message_id}",
+        place=place_in(room, channel_id, message_id),
+        sender=Person(id=""),
+        text="",
+        sent_at=discord.utils.snowflake_time(message_id).timestamp(),
+        message_id=str(message_id),
+    ).deleted(at=discord.utils.utcnow().timestamp())
 
 
 async def download(client: discord.Client, attachment: Attachment) -> bytes:
@@ -74,9 +81,15 @@ def _own_mention(room: Room | None, bot_id: int) -> re.Pattern[str]:
     return re.compile(f"<@(?:{targets})>[,:，：]? ?")
 
 
-def _replied_to(message: discord.Message) -> int | None:
+def _original(message: discord.Message) -> discord.Message | None:
+    """The message that this one replies to. A forward refers to one too, and is no reply."""
     original = message.reference.resolved if message.reference else None
-    return original.author.id if isinstance(original, discord.Message) else None
+    is_forward = bool(message.message_snapshots)
+    return original if isinstance(original, discord.Message) and not is_forward else None
+
+
+def _replied_to(message: discord.Message) -> int | None:
+    return original.author.id if (original := _original(message)) else None
 
 
 def _readable(content: str, people: Mapping[int, Person], room: Room | None) -> str:
@@ -103,9 +116,29 @@ def _post_title(message: discord.Message, room: Room | None) -> str:
     return ""
 
 
-def _forwarded(message: discord.Message) -> list[str]:
-    """Quoted, so that a forwarded "approve" is not a command."""
-    return [textwrap.indent(original.content, "> ") for original in message.message_snapshots]
+def _material(message: discord.Message, room: Room | None) -> Iterator[Attachment]:
+    """Its files and forwards. Kept out of the text, a forwarded "approve" is no command."""
+    for file in _files(message):
+        location = f"{message.channel.id}/{message.id}/{file.id}"
+        yield Attachment(name=file.filename, size=file.size, location=location)
+    for forward in message.message_snapshots:
+        if said := _said(forward, room):
+            yield Attachment.quoting("", said)
+
+
+def _quoted(original: discord.Message, room: Room | None) -> Iterator[Attachment]:
+    if said := _said(original, room):
+        yield Attachment.quoting(original.author.display_name, said)
+    yield from _material(original, room)
+
+
+def _said(message: discord.Message | discord.MessageSnapshot, room: Room | None) -> str:
+    """Other bots, such as one that announces releases, put their words into embeds."""
+    parts: list[str | None] = [message.content]
+    for embed in message.embeds:
+        fields = (f"{field.name}: {field.value}" for field in embed.fields)
+        parts += [embed.title, embed.description, *fields]
+    return _readable("\n\n".join(filter(None, parts)), {}, room)
 
 
 def _files(message: discord.Message) -> list[discord.Attachment]:

@@ -3,16 +3,19 @@
 import hashlib
 import io
 import time
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import discord
 
 from bots.discord import controls
-from bots.platform import Message, Receipt
+from bots.platform import File, Message, Receipt
 
 NONCE_CHARACTERS = 25
 NONCE_SECONDS = 60  # well within the "few minutes" for which Discord remembers a nonce
 CLOCK_SKEW_SECONDS = 10
+BAD_FORM = (50035, 200000, 240000)  # an invalid body; words or links that a server's filter blocks
 
 
 def nonce(key: str) -> str:
@@ -20,6 +23,27 @@ def nonce(key: str) -> str:
 
 
 async def send(channel: discord.abc.Messageable, key: str, message: Message) -> Receipt:
+    for form in _forms(message):
+        try:
+            return await _send(channel, key, form)
+        except discord.HTTPException as error:
+            if error.code not in BAD_FORM:
+                raise
+            refusal = error
+    raise refusal
+
+
+def _forms(message: Message) -> Iterator[Message]:
+    """The message at its best, and then plainer and plainer, for when Discord refuses a form."""
+    yield message
+    if message.text and not message.is_progress:
+        plain = replace(message, text=discord.utils.remove_markdown(message.text) or message.text)
+        yield plain
+        yield replace(message, text="📄", file=File("message.md", message.text.encode()))
+        yield replace(plain, buttons=())
+
+
+async def _send(channel: discord.abc.Messageable, key: str, message: Message) -> Receipt:
     files = [message.file] if message.file else []
     sent = await channel.send(
         **_body(message),
@@ -44,7 +68,7 @@ async def find(
     if time.time() - since > NONCE_SECONDS:
         since -= CLOCK_SKEW_SECONDS
     async for posted in channel.history(limit=None, after=after(since), oldest_first=True):
-        if posted.author.id == bot_id and _is_same(posted, message):
+        if posted.author.id == bot_id and any(_is_same(posted, form) for form in _forms(message)):
             return _receipt(posted)
     return None
 

@@ -26,6 +26,7 @@ Set up Copydesk on Discord
 
 1. Open https://discord.com/developers/applications and choose New Application.
 2. Under Bot, switch on Message Content Intent. Without it, the bot cannot read replies.
+   Once 10,000 people can see the app, even in one server, Discord must review it for this intent.
 3. On the same page, choose Reset Token, and put the token in .env as DISCORD_TOKEN=...
 4. Add the bot to your server, as someone who may manage it:
    {invite_link(application_id or PLACEHOLDER)}{"" if application_id else hint}

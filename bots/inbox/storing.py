@@ -19,6 +19,8 @@ async def store(event: Event, inbox: Inbox) -> bool:
         return False
     if event.kind == "edit":
         await _store_edit(event, row, inbox)
+    elif event.kind == "deletion":
+        await _store_deletion(event, inbox)
     else:
         await _add(event, inbox)
     return True
@@ -65,6 +67,13 @@ async def _store_edit(edit: Event, thread: Followed, inbox: Inbox) -> None:
         case "unknown" if edit.to_bot or edit.posted_at > thread.read_until:
             # The edit adds the bot's mention, or it has overtaken its own message.
             await _add(message, inbox)
+
+
+async def _store_deletion(deletion: Event, inbox: Inbox) -> None:
+    body = deletion.model_dump_json()
+    outcome = await inbox.amend(deletion.key, body=body, text="", at=deletion.sent_at)
+    if outcome == "unknown" and deletion.sender.id:  # it has overtaken a person's message
+        await _add(deletion, inbox)
 
 
 async def _add(event: Event, inbox: Inbox) -> None:

@@ -1,6 +1,11 @@
 """Slack as a `Platform`."""
 
 import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bots.events import Attachment, Event, Place
 from bots.messages.escaping import escape
@@ -8,7 +13,9 @@ from bots.platform import File, Finding, Listener, Message, Receipt
 from bots.slack import checks, files, incoming, outgoing
 from bots.slack.connection import Connection
 from bots.slack.directory import Directory
-from bots.slack.web import Json, Web, ignoring, pages
+from bots.slack.web import Json, Rejected, Web, ignoring, pages
+
+log = logging.getLogger(__name__)
 
 CLOCK_SKEW = 300  # how far our clock may be ahead of Slack's, in seconds
 SECOND_LOOK = 1  # seconds to wait for a post that may not show in the history yet
@@ -99,7 +106,7 @@ class Slack:
     async def edit(self, place: Place, message_id: str, message: Message) -> None:
         # Progress is not worth waiting out a rate limit for: newer progress is on its way.
         web = self._impatient_web if message.is_progress else self._web
-        await web.chat_update(channel=place.channel, ts=message_id, **outgoing.render(message))
+        await _in_any_form(web.chat_update, message, channel=place.channel, ts=message_id)
 
     async def delete(self, place: Place, message_id: str) -> None:
         with ignoring("message_not_found"):
@@ -128,13 +135,14 @@ class Slack:
         return await self._directory.can_see(place, person_id)
 
     async def _post(self, channel: str, thread: str | None, key: str, message: Message) -> str:
-        answer = await self._web.chat_postMessage(
+        answer = await _in_any_form(
+            self._web.chat_postMessage,
+            message,
             channel=channel,
             thread_ts=thread,
             metadata=_metadata(key),
             unfurl_links=False,
             unfurl_media=False,
-            **outgoing.render(message),
         )
         return str(answer["ts"])
 
@@ -143,11 +151,12 @@ class Slack:
         root = await self._web.conversations_replies(
             channel=place.channel, ts=place.thread, limit=1
         )
-        answer = await self._web.chat_postEphemeral(
+        answer = await _in_any_form(
+            self._web.chat_postEphemeral,
+            message,
             channel=place.channel,
             thread_ts=place.thread if root["messages"][0].get("reply_count") else None,
             user=message.only_for,
-            **outgoing.render(message),
         )
         return _receipt(answer["message_ts"])
 
@@ -174,6 +183,20 @@ class Slack:
             include_all_metadata=True,
         )
         return [message async for message in newest_first][::-1]
+
+
+async def _in_any_form(
+    method: Callable[..., Awaitable[AsyncSlackResponse]], message: Message, **arguments: Any
+) -> AsyncSlackResponse:
+    """A refused call posts nothing, so the next form cannot double the message."""
+    for form in outgoing.forms(message):
+        try:
+            return await method(**arguments, **form)
+        except Rejected as error:
+            if not outgoing.BAD_FORM.match(error.code):
+                raise
+            log.warning("A plainer form is tried: %s", refusal := error)
+    raise refusal
 
 
 def _is_whisper(place: Place, message: Message) -> bool:

@@ -6,6 +6,7 @@ from async_lru import alru_cache
 
 from bots.events import Attachment, Event, Person, Place
 from bots.slack import incoming
+from bots.slack.material import from_file
 from bots.slack.web import Json, Web, ignoring, pages
 
 REMEMBER_SECONDS = 300
@@ -81,7 +82,7 @@ class Directory:
             return attachment
         with ignoring("file_not_found", "file_deleted", "not_visible", "access_denied"):
             answer = await self._web.files_info(file=attachment.location)
-            return incoming.attachment(answer["file"])
+            return from_file(answer["file"])
         return attachment.model_copy(update={"name": attachment.location})  # `download` says why
 
     async def _fetch_user(self, user_id: str) -> Json:

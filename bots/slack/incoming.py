@@ -4,7 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Literal
 
-from bots.events import Attachment, Event, Person, Place
+from bots.events import Event, Person, Place
+from bots.slack.material import attachments
 from bots.slack.mrkdwn import USER, to_markdown
 from bots.slack.web import Json
 
@@ -33,6 +34,8 @@ def from_event(me: Identity, event: Json) -> Event | None:
     """A `message` or `app_mention` event, if it holds something that somebody said."""
     if event.get("subtype") == "message_changed":
         return _from_change(me, event)
+    if event.get("subtype") == "message_deleted":
+        return _from_deletion(me, event)
     if event["type"] == "app_mention" and "edited" in event:
         return None  # its twin, `message_changed`, knows whether the text changed
     return from_message(me, event["channel"], event)
@@ -57,15 +60,8 @@ def from_message(me: Identity, channel: str, message: Json) -> Event | None:
         to_bot=is_direct(channel) or me.user_id in named,
         to_someone_else=opening is not None and opening[1] != me.user_id,
         mentions=tuple(Person(id=user) for user in named if user != me.user_id),
-        attachments=tuple(
-            attachment(file) for file in message.get("files", ()) if file.get("mode") != "tombstone"
-        ),
+        attachments=attachments(message, me.user_id),
     )
-
-
-def attachment(file: Json) -> Attachment:
-    """In a shared channel a file may come as an id alone, to be looked up later."""
-    return Attachment(name=file.get("name", ""), size=file.get("size", 0), location=file["id"])
 
 
 def from_click(me: Identity, body: Json) -> Event:
@@ -98,12 +94,20 @@ def from_form(me: Identity, view: Json) -> Event:
 def _from_change(me: Identity, change: Json) -> Event | None:
     # Link previews and new replies also change a message, but not its text.
     now, before = change["message"], change.get("previous_message")
+    if now.get("subtype") == "tombstone":  # what stays of a deleted message that has replies
+        return _from_deletion(me, change)
     if before is None or now.get("text") == before.get("text"):
         return None
     event = from_message(me, change["channel"], now)
     edited_at = float(now.get("edited", change)["ts"])
     edit = {"kind": "edit", "sent_at": edited_at, "posted_at": float(now["ts"])}
     return event and event.model_copy(update=edit)
+
+
+def _from_deletion(me: Identity, deletion: Json) -> Event | None:
+    before = deletion.get("previous_message")
+    event = before and from_message(me, deletion["channel"], before)
+    return event.deleted(at=float(deletion["ts"])) if event else None
 
 
 def _click(body: Json) -> Json:

@@ -1,10 +1,13 @@
 """Messages as Slack's blocks, within Slack's limits."""
 
+import re
+from collections.abc import Iterator
 from xml.sax.saxutils import escape
 
 from agent.document.markdown import chat_parser
 from bots.delivery import splitting
 from bots.platform import Button, Message
+from bots.slack.emphasis import mend_emphasis
 from bots.slack.pings import MARKDOWN, disarm, disarm_plain
 from bots.slack.web import Json
 
@@ -12,6 +15,9 @@ MAX_CHARACTERS = 12_000
 MAX_BLOCKS = 45  # of 50, which leaves room for a ping and buttons
 MAX_TABLE_ROWS = 100
 MAX_FALLBACK = 150
+MAX_SECTION = 1400  # characters: within the limit of 3,000 however Slack counts them
+# The errors by which Slack refuses a message's form, and not the message.
+BAD_FORM = re.compile(r"invalid_(blocks|attachments)|msg_(blocks_)?too_long|too_many_attachments")
 
 _BLOCKS = chat_parser().disable("inline")
 _SET_APART = {"heading_open", "table_open", "hr", "fence"}
@@ -20,7 +26,7 @@ _STYLES = {"success": {"style": "primary"}, "danger": {"style": "danger"}}
 
 def split(markdown: str) -> list[str]:
     # Each part is disarmed on its own, because a cut can turn code into prose.
-    return [disarm(part) for part in splitting.split(markdown, _fits)]
+    return [disarm(part) for part in splitting.split(mend_emphasis(markdown), _fits)]
 
 
 def render(message: Message) -> Json:
@@ -37,6 +43,26 @@ def render(message: Message) -> Json:
     if message.buttons:
         blocks.append({"type": "actions", "elements": [_button(each) for each in message.buttons]})
     return {"blocks": blocks, "text": fallback, "parse": "none"}
+
+
+def forms(message: Message) -> Iterator[Json]:
+    """The message at its best, and then plainer and plainer, for when Slack refuses a form."""
+    rich = render(message)
+    yield rich
+    text = disarm_plain(re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", message.text))
+    mention = f"<@{message.ping}>\n" if message.ping else ""
+    bare = {"blocks": [], "text": mention + escape(text), "parse": "none"}
+    actions = rich["blocks"][-1:] if message.buttons else []
+    sections = [
+        {"type": "section", "text": {"type": "plain_text", "text": part, "emoji": False}}
+        for part in splitting.split(text, lambda part: len(part) <= MAX_SECTION)
+    ]
+    # Beside blocks Slack hides `text`, so buttons need sections, or else an attachment.
+    if actions:
+        yield rich | {"blocks": [*rich["blocks"][: bool(mention)], *sections, *actions]}
+        yield bare | {"attachments": [{"blocks": actions}]}
+    yield bare | {"attachments": []}
+    yield rich | {"blocks": sections}  # an edit takes only 4,000 characters of `text`
 
 
 def _fits(markdown: str) -> bool:

@@ -23,6 +23,8 @@ from memory.threads import Upload
 
 async def admit(event: Event, thread: Thread, *, is_ours: bool) -> Reply | None:
     """The reply for the graph, or None if the event has been dealt with."""
+    if event.kind == "deletion":
+        return None
     if event.kind == "reminder":
         await remind(event, thread)
         return None

@@ -102,7 +102,7 @@ class _Watcher:
         return True
 
     async def _notice(self, event: Event) -> None:
-        if event.kind in ("edit", "reminder", "referral") or event.is_aside:
+        if event.kind in ("edit", "deletion", "reminder", "referral") or event.is_aside:
             return
         command = parse(event)
         if not command or DECLARATIONS[command.name].while_busy != "cancels":

@@ -62,7 +62,7 @@ async def take_turn(
 
 async def _completed(entry: Entry, services: Services) -> Event:
     event = Event.model_validate_json(entry.body)
-    if event.kind in ("reminder", "referral"):
+    if event.kind in ("reminder", "referral", "deletion"):
         return event
     return await services.platforms[event.place.platform].complete(event)
 

@@ -111,6 +111,15 @@ class DiscordChat(Chat):
         record.edited_at = now()
         self.touch(message_id)
 
+    async def delete(self, thread, message_id):
+        record = self.world.records[message_id]
+        payload = self.world.message_payload(record, live=True)
+        record.post.deleted = True
+        named = {
+            name: payload[name] for name in ("id", "channel_id", "guild_id") if name in payload
+        }
+        self.gateway.dispatch_unreliably("MESSAGE_DELETE", named)
+
     def touch(self, message_id):
         """Announce a message as updated, as a link preview or a pin does."""
         payload = self.world.message_payload(self.world.records[message_id], live=True)

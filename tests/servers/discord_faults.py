@@ -6,7 +6,7 @@ from aiohttp import web
 
 from tests.servers.discord_limits import answer
 
-KINDS = ("429", "global_429", "500", "hang", "garbage", "drop_after_store")
+KINDS = ("429", "global_429", "500", "hang", "garbage", "drop_after_store", "bad_form")
 CALLS = ("send", "edit", "upload", "history", None)
 
 
@@ -38,6 +38,8 @@ class Faults:
                 return answer(body | {"message": "Rate limited"}, 429, {"Via": "1.1 google"})
             case "500":
                 return answer({"code": 0, "message": "Internal Server Error"}, 500)
+            case "bad_form":
+                return answer({"code": 50035, "message": "Invalid Form Body"}, 400)
             case "garbage":
                 return web.Response(text="<html>Just a moment…</html>", content_type="text/html")
             case "hang":

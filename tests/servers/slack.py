@@ -64,9 +64,11 @@ class SlackChat(Chat):
         where = self.workspace.channel(person, prefix="D")
         return Thread(where.id, await self._say(where, None, person, text, files, False))
 
-    async def reply(self, thread, person, text, *, files=None, mention=False, broadcast=False):
+    async def reply(
+        self, thread, person, text, *, files=None, mention=False, broadcast=False, **extra
+    ):
         where = self.workspace.channels[thread.channel]
-        extra = {"subtype": "thread_broadcast"} if broadcast else {}
+        extra |= {"subtype": "thread_broadcast"} if broadcast else {}
         return await self._say(where, thread.ts, person, text, files, mention, **extra)
 
     async def edit(self, thread, message_id, text):
@@ -78,6 +80,12 @@ class SlackChat(Chat):
         message["edited"] = {"user": message["user"], "ts": self.workspace.now()}
         events = [self._change(channel, message, before), *_mention_twin(channel, message)]
         await self._emit("events_api", [self._callback(event) for event in events], keep=False)
+
+    async def delete(self, thread, message_id):
+        channel = self.workspace.channels[thread.channel]
+        deletion = {"type": "message", "subtype": "message_deleted", "ts": self.workspace.now()}
+        deletion |= {"deleted_ts": message_id, "previous_message": channel.messages.pop(message_id)}
+        await self._emit("events_api", [self._callback(_event(channel, deletion))], keep=False)
 
     async def click(self, thread, person, label, *, post=None, typing=None):
         await self.connected()

@@ -57,6 +57,7 @@ class Api:
         self.retry_after = 0
         self.share_delay = 0.02
         self.limit_rates = False  # off unless asked for, as tests talk faster than people do
+        self.refused_blocks = set()  # by type
         self.refuse_uploads = False
         self.sign_in_page = False
         self.closing = asyncio.Event()
@@ -133,6 +134,7 @@ class Api:
     def chat_postmessage(self, channel, text="", blocks=(), thread_ts=None, metadata=None, **rest):
         self._check_thread(channel, thread_ts, "cannot_reply_to_message")
         slack_limits.check_message(text, blocks, max_text=40_000)
+        require(not self.refused_blocks & {block["type"] for block in blocks}, "invalid_blocks")
         previews = rest.get("unfurl_links", True) or rest.get("unfurl_media", True)
         if previews and "://" in shown(text, blocks):
             self.unfurled.append(shown(text, blocks))

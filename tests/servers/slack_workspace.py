@@ -139,4 +139,6 @@ class Workspace:
 
 
 def shown(text, blocks):
-    return "\n\n".join(slack_limits.markdown_of(blocks)) if blocks else text
+    sections = [block["text"] for block in blocks if block["type"] == "section"]
+    plain = [section["text"] for section in sections if section["type"] == "plain_text"]
+    return "\n\n".join([*slack_limits.markdown_of(blocks), *plain]) if blocks else text

@@ -119,7 +119,18 @@ async def test_own_and_system_messages_are_not_passed_on(chat, listener, bot, pl
 async def test_a_forwarded_command_is_only_a_quote(chat, listener, bot, place):
     await bot.send(place, "k", Message("Plan"))
     await chat.forward(place.thread, "Ann", "approve")
-    assert (await listener.next()).text == "> approve"
+    event = await listener.next()
+    assert (event.text, [one.text for one in event.attachments]) == ("", ["approve"])
+
+
+async def test_the_message_replied_to_is_material_when_the_bot_is_asked(chat, listener, bot, place):
+    notes = await chat.reply(place.thread, "Bob", "It took 19 days.", files={"a.txt": b"Logs"})
+    await chat.reply(place.thread, "Ann", "I agree", to=notes)
+    await chat.reply(place.thread, "Ann", "use this", to=notes, mention=True)
+    _, talk, request = [await listener.next() for _ in range(3)]
+    quote, file = request.attachments
+    assert (talk.attachments, quote.text) == ((), "Bob:\n\nIt took 19 days.")
+    assert await bot.download(file) == b"Logs"
 
 
 async def test_only_a_changed_text_is_an_edit(chat, listener, place):

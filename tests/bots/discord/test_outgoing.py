@@ -73,8 +73,8 @@ async def test_the_longest_part_has_room_for_a_ping(chat, bot, place):
     for number, part in enumerate(parts):
         await bot.send(place, str(number), Message(part, ping=chat.person_id("Ann")))
     assert "".join(texts(chat, place)).count("🎉") == 2500
-    with pytest.raises(Refused, match="2000"):
-        await bot.send(place, "long", Message("🎉" * 1001))
+    await bot.send(place, "long", Message("🎉" * 1001))
+    assert chat.posts(place.thread)[-1].files == {"message.md": ("🎉" * 1001).encode()}
 
 
 async def test_a_key_is_posted_once_in_each_thread(chat, listener, start, bot, place):

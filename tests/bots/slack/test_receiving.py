@@ -115,7 +115,7 @@ async def test_only_a_change_of_text_is_an_edit(chat, listener, thread):
     assert edit.sent_at > original.sent_at
 
 
-async def test_what_nobody_said_is_acknowledged_and_dropped(chat, slack, listener):
+async def test_what_nobody_said_is_acknowledged_and_is_no_message(chat, slack, listener):
     where = {"type": "message", "channel": "C1", "ts": "2.0"}
     said = {"ts": "1.0", "user": "U1", "text": "hello"}
     tombstone = {**said, "subtype": "tombstone", "text": "This message was deleted."}
@@ -124,7 +124,8 @@ async def test_what_nobody_said_is_acknowledged_and_dropped(chat, slack, listene
     await push(chat, **where, subtype="message_deleted", previous_message=said)
     await push(chat, **where, subtype="message_changed", message=tombstone, previous_message=said)
 
-    assert (listener.events, len(chat.ack_latencies)) == ([], 4)
+    assert [(event.kind, event.text) for event in listener.events] == [("deletion", "")] * 2
+    assert len(chat.ack_latencies) == 4
 
 
 async def test_other_bots_are_marked(chat, slack, listener, thread, place):

@@ -4,6 +4,7 @@ import pytest
 
 from bots.platform import Button, Message, Refused, Unavailable
 from bots.slack import web
+from tests.servers import slack_limits
 from tests.servers.slack_workspace import Thread
 
 
@@ -35,8 +36,8 @@ async def test_a_long_edit_replaces_text_and_buttons(chat, slack, thread, place)
 @pytest.mark.parametrize("piece", ["## Heading\n\nText.", "| a |\n|---|\n| b |", "- ## Nested"])
 async def test_a_short_text_of_many_blocks_is_split(chat, slack, thread, place, piece):
     text = "\n\n".join([piece] * 60)
-    with pytest.raises(Refused, match="invalid_blocks"):
-        await slack.send(place, "whole", Message(text))
+    with pytest.raises(slack_limits.SlackError, match="invalid_blocks"):
+        slack_limits.check_message("", [{"type": "markdown", "text": text}], max_text=4000)
 
     for part in slack.split(text):
         card = Message(part, (Button("stop", "Stop", "a"),), ping=chat.person_id("Ann"))

@@ -1,0 +1,61 @@
+"""What a message carries beside its text: files, forwarded messages and pasted tables."""
+
+from collections.abc import Iterator
+
+from bots.events import Attachment
+from bots.slack.mrkdwn import to_markdown
+from bots.slack.web import Json
+
+
+def attachments(message: Json, bot_user_id: str) -> tuple[Attachment, ...]:
+    """None of it joins the text, so a forwarded "approve" or mention is only something to read."""
+    found = _files(message)
+    tables = list(_tables(message.get("blocks")))
+    for part in message.get("attachments", ()):
+        if part.get("is_share") or part.get("is_msg_unfurl"):
+            text = to_markdown(part.get("text", ""), bot_user_id)
+            if said := "\n\n".join(filter(None, [text, *_tables(part)])):
+                found.append(Attachment.quoting(part.get("author_name", ""), said))
+            found += _files(part)
+        else:
+            tables += _tables(part)
+    if tables:
+        found.append(Attachment.holding("table.md", "\n\n".join(dict.fromkeys(tables))))
+    return tuple(found)
+
+
+def from_file(file: Json) -> Attachment:
+    """In a shared channel a file may come as an id alone, to be looked up later."""
+    return Attachment(name=file.get("name", ""), size=file.get("size", 0), location=file["id"])
+
+
+def _files(message: Json) -> list[Attachment]:
+    return [from_file(file) for file in message.get("files", ()) if file.get("mode") != "tombstone"]
+
+
+def _tables(node: object) -> Iterator[str]:
+    """As Markdown, from wherever Slack has nested them."""
+    if isinstance(node, dict) and node.get("type") == "table":
+        rows = [[_cell(cell) for cell in row] for row in node.get("rows", ())]
+        if width := max(map(len, rows), default=0):
+            rows.insert(1, ["---"] * width)
+            yield "\n".join(f"| {' | '.join(row + [''] * (width - len(row)))} |" for row in rows)
+    elif isinstance(node, dict | list):
+        for child in node.values() if isinstance(node, dict) else node:
+            yield from _tables(child)
+
+
+def _cell(cell: object) -> str:
+    return " ".join(_words(cell).split()).replace("|", r"\|")
+
+
+def _words(node: object) -> str:
+    if not isinstance(node, dict):
+        return "" if node is None else str(node)
+    if "elements" in node:
+        gap = "" if node.get("type") == "rich_text_section" else " "
+        return gap.join(map(_words, node["elements"]))
+    if node.get("text") and node.get("url") not in (None, node["text"]):
+        return f"{node['text']} ({node['url']})"
+    fields = ("text", "value", "url", "name", "user_id", "channel_id", "fallback")
+    return next((str(node[name]) for name in fields if node.get(name) not in (None, "")), "")
