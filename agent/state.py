@@ -12,7 +12,7 @@ Update = dict[str, Any]
 
 
 class Reply(TypedDict):
-    """A person's message or click, as the desk hands it over."""
+    """A person's message or click, as the bot hands it over."""
 
     key: str
     by: Author
@@ -111,7 +111,7 @@ class Halt(TypedDict):
 
 
 class Notice(TypedDict):
-    """Something to be said. The desk finds the words."""
+    """Something to be said. `bots.cards` finds the words."""
 
     kind: str
     values: dict[str, Any]

@@ -12,7 +12,7 @@ from yarl import URL
 
 from agent.document.markdown import code_in_message
 from agent.sources.documents import MAX_BYTES, Document, Unreadable
-from agent.sources.formats.text import File
+from agent.sources.formats.file import File
 from agent.sources.isolation import read_in_format
 from agent.sources.reading import FORMATS, extension_of
 

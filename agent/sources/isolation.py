@@ -21,7 +21,7 @@ from agent.sources.documents import (
     Document,
     Unreadable,
 )
-from agent.sources.formats.text import WEB_PAGE, File
+from agent.sources.formats.file import WEB_PAGE, File
 from agent.sources.reading import FORMATS, check, extension_of, read_as
 
 Result = TypeVar("Result")

@@ -17,7 +17,7 @@ from agent.sources.documents import (
     Document,
     Unreadable,
 )
-from agent.sources.formats.text import WEB_PAGE, File
+from agent.sources.formats.file import WEB_PAGE, File
 
 
 class Format(NamedTuple):

@@ -7,9 +7,9 @@ from io import StringIO
 from clevercsv import Detector
 
 from agent.sources.documents import MAX_BYTES, Contents, Gap, Unreadable, first_few
+from agent.sources.formats.file import File
 from agent.sources.formats.numbers import make_plain
 from agent.sources.formats.rows import Row, paragraphs_of
-from agent.sources.formats.text import File
 
 DELIMITERS = [",", ";", "\t", "|"]
 EXCEL_HINT = re.compile(r"\Asep=(.)\n")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from agent.sources.documents import Contents, Unreadable
-from agent.sources.formats.text import File
+from agent.sources.formats.file import File
 
 SPACE = re.compile(r"\s*")
 NAMING_KEYS = ("name", "title", "id")

@@ -6,7 +6,7 @@ from docutils import nodes
 from docutils.core import publish_doctree, publish_from_doctree
 
 from agent.sources.documents import Contents, Gap
-from agent.sources.formats.text import File
+from agent.sources.formats.file import File
 from agent.sources.formats.web.html import parse, to_markdown
 from agent.sources.formats.web.simplifying import simplify
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from agent.sources.documents import Contents, Unreadable
-from agent.sources.formats.text import File
+from agent.sources.formats.file import File
 
 TIME = r"(?:\d+:)?\d+:\d+(?:[.,]\d+)?"
 TIMING = re.compile(rf"^[ \t]*({TIME})[ \t]*-->[ \t]*({TIME}).*$", re.MULTILINE)

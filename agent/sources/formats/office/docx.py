@@ -6,6 +6,7 @@ from lxml import etree
 
 from agent.sources.documents import Contents, Gap
 from agent.sources.formats import notation, symbols
+from agent.sources.formats.file import File
 from agent.sources.formats.office.docx_styles import Styles, is_on
 from agent.sources.formats.office.package import (
     NEW_PARAGRAPH,
@@ -20,7 +21,6 @@ from agent.sources.formats.office.package import (
     words_in,
 )
 from agent.sources.formats.office.rendering import plain, render
-from agent.sources.formats.text import File
 from memory.comments import Comment
 
 SCRIPTS = {"superscript": "super", "subscript": "sub"}

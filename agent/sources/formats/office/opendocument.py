@@ -9,6 +9,7 @@ from lxml import etree
 
 from agent.sources.documents import Contents, Gap, Unreadable
 from agent.sources.formats import notation, symbols
+from agent.sources.formats.file import File
 from agent.sources.formats.office import opendocument_tables as tables
 from agent.sources.formats.office.opendocument_comments import take_comments
 from agent.sources.formats.office.package import (
@@ -26,7 +27,6 @@ from agent.sources.formats.office.package import (
 )
 from agent.sources.formats.office.pptx import NOTES
 from agent.sources.formats.office.rendering import render
-from agent.sources.formats.text import File
 from memory.comments import Comment
 
 Look = dict[str, str]  # a style's properties, by their local names

@@ -4,6 +4,7 @@ from lxml import etree
 
 from agent.sources.documents import Contents
 from agent.sources.formats import symbols
+from agent.sources.formats.file import File
 from agent.sources.formats.office.package import (
     Element,
     Package,
@@ -16,7 +17,6 @@ from agent.sources.formats.office.package import (
     words_in,
 )
 from agent.sources.formats.office.rendering import plain, render
-from agent.sources.formats.text import File
 from memory.comments import Comment
 
 NOTES = "Speaker's notes: "

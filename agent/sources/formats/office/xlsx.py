@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 from agent.sources.documents import Contents, Gap, first_few
 from agent.sources.formats import symbols
+from agent.sources.formats.file import File
 from agent.sources.formats.office.package import (
     Element,
     Package,
@@ -15,7 +16,6 @@ from agent.sources.formats.office.package import (
     words_in,
 )
 from agent.sources.formats.office.rendering import render
-from agent.sources.formats.text import File
 from memory.comments import Comment
 
 SCRIPTS = {"superscript": "super", "subscript": "sub"}

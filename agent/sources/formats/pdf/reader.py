@@ -11,9 +11,9 @@ import pypdfium2.raw as api
 
 from agent.sources.documents import MAX_PAGES, Contents, Gap, Unreadable, first_few
 from agent.sources.formats import notation
+from agent.sources.formats.file import File
 from agent.sources.formats.pdf.hyphens import mend_hyphens
 from agent.sources.formats.pdf.text import text_of
-from agent.sources.formats.text import File
 from memory.comments import Comment
 
 # Fonts map some glyphs to look-alikes that no search would match: ligatures, Kangxi radicals,

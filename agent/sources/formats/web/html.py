@@ -11,7 +11,7 @@ from markdownify import ATX, MarkdownConverter
 
 from agent.sources.documents import MAX_ELEMENTS, Contents, Gap, Unreadable
 from agent.sources.formats import notation
-from agent.sources.formats.text import File
+from agent.sources.formats.file import File
 from agent.sources.formats.web.simplifying import simplify
 
 NOT_CONTENT = "//head | //title | //nav | //noscript | //svg | //button | //body/footer"

@@ -3,7 +3,7 @@
 import trafilatura
 
 from agent.sources.documents import Contents, Unreadable
-from agent.sources.formats.text import File
+from agent.sources.formats.file import File
 from agent.sources.formats.web.html import SIGN_IN_PAGE_BYTES, asks_to_sign_in, page_of
 from agent.sources.formats.web.simplifying import simplify
 

@@ -1,6 +1,6 @@
 import pytest
 
-from agent.sources.formats.text import File
+from agent.sources.formats.file import File
 from agent.sources.reading import read_as
 from tests.agent.sources.files import text_of
 
