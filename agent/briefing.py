@@ -84,13 +84,7 @@ class Briefing:
 
 async def briefed(state: State, context: Context) -> Briefing:
     """The style is read afresh for every step, so that `remember` and `forget` act at once."""
-    brief = state["brief"]
-    style = await load_style(
-        context.store,
-        person=brief["by"]["key"],
-        channel=context.channel.channel,
-        request=brief["request"],
-    )
+    style = await load_style(context, person=state["brief"]["by"]["key"])
     return Briefing(state, context, style)
 
 

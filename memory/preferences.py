@@ -37,6 +37,14 @@ class Rule(TypedDict):
     cues: list[str]  # lower-case text that marks an example as teaching this rule
 
 
+class Reading(TypedDict):
+    """What a model found in a rule that code can act on."""
+
+    banned: dict[str, list[str]]  # each word, with its other forms
+    allowed: list[str]  # words that a lower rule cannot ban
+    is_habit: bool  # about how the bot works, and not about the text
+
+
 class Example(TypedDict):
     """A correction that the person asked for and then accepted."""
 
@@ -65,6 +73,8 @@ class Preferences:
 
     def __init__(self, store: BaseStore, owner: str) -> None:
         self._slots = Records[_Slot](store, "preferences", owner, "rules")
+        # Apart from the slots, so that a reading which comes late cannot bring back its rule.
+        self._readings = Records[Reading](store, "preferences", owner, "readings")
         self._examples = Records[Example](store, "preferences", owner, "examples")
         self._erasures = Records[_Erasure](store, "preferences", owner, "erasures")
         self._lock = _locks.setdefault((store, owner), asyncio.Lock())
@@ -74,37 +84,39 @@ class Preferences:
         return _rules_of(await self._slots.all())
 
     async def add(
-        self,
-        text: str,
-        origin: Origin,
-        *,
-        source: Source,
-        cues: Sequence[str] = (),
-        replaces: Sequence[Rule] = (),
+        self, text: str, origin: Origin, *, source: Source, cues: Sequence[str] = ()
     ) -> Rule | None:
-        """Save a rule in place of others, or find its twin. Raises `ListFull` at the cap.
+        """Save a rule, or find its twin. Raises `ListFull` at the cap.
 
         Returns None for the replay of a rule that has been forgotten since.
         """
         key = f"{_digest(origin['event'])}:{source}:{_digest(origin['event'] + text)}"
         async with self._lock:
             slots = await self._slots.all()
-            staying = [rule for rule in _rules_of(slots) if rule not in replaces]
-            twins = [rule for rule in staying if rule["text"].casefold() == text.casefold()]
             if key in slots:
-                rule = slots[key]["rule"]
-            elif twins:
-                rule = twins[0]
-            elif len(staying) >= MAX_RULES:
+                return slots[key]["rule"]
+            rules = _rules_of(slots)
+            if twin := _twin(text, rules):
+                return twin
+            if len(rules) >= MAX_RULES:
                 raise ListFull
-            else:
-                number = _highest(slots) + 1
-                rule = Rule(number=number, text=text, origin=origin, source=source, cues=[*cues])
-                await self._claim_number(key, rule)
-            if rule:
-                for older in replaces:
-                    await self._drop(older["number"])
+            number = _highest(slots) + 1
+            rule = Rule(number=number, text=text, origin=origin, source=source, cues=[*cues])
+            await self._claim_number(key, rule)
             return rule
+
+    async def readings(self) -> dict[int, Reading]:
+        """By the rule's number. A rule has none until a model has read it."""
+        return {int(key): reading for key, reading in (await self._readings.all()).items()}
+
+    async def reading_of(self, text: str) -> Reading | None:
+        twin = _twin(text, await self.rules())
+        return await self._readings.get(str(twin["number"])) if twin else None
+
+    async def keep_reading(self, number: int, reading: Reading) -> None:
+        async with self._lock:
+            if any(rule["number"] == number for rule in await self.rules()):
+                await self._readings.put(str(number), reading)
 
     async def has_learned(self, event: str, source: Source) -> bool:
         """Whether this event has already given rules, even ones forgotten since."""
@@ -120,6 +132,7 @@ class Preferences:
         async with self._lock:
             await self._erasures.put("latest", _Erasure(at=time.time()))
             await self._examples.clear()
+            await self._readings.clear()
             for key, slot in (await self._slots.all()).items():
                 if slot["rule"]:
                     await self._slots.put(key, _Slot(number=slot["number"], rule=None))
@@ -163,6 +176,7 @@ class Preferences:
                 for example_key, example in (await self._examples.all()).items():
                     if _teaches(example, rule):
                         await self._examples.delete(example_key)
+                await self._readings.delete(str(number))
                 await self._slots.put(key, _Slot(number=number, rule=None))
                 return rule
         return None
@@ -174,6 +188,14 @@ class ListFull(Exception):
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _twin(text: str, rules: Sequence[Rule]) -> Rule | None:
+    return next((rule for rule in rules if _plain(rule["text"]) == _plain(text)), None)
+
+
+def _plain(text: str) -> str:
+    return text.casefold().strip(" .!。！")
 
 
 def _rules_of(slots: dict[str, _Slot]) -> list[Rule]:

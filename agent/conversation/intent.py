@@ -22,11 +22,12 @@ _RESERVATION = re.compile(r"\b(?:but|except|however|once|after you)\b|但|不过
 
 class Routing(BaseModel):
     intent: Intent
+    states_rule: bool = False
 
 
-async def intent_of(reply: Reply, state: State, context: Context) -> Intent:
+async def routing_of(reply: Reply, state: State, context: Context) -> Routing:
     if plain := _plain_intent(reply, state):
-        return plain
+        return Routing(intent=plain)
     prompt = Briefing(state, context, Style()).prompt(
         "understand",
         temperature=0,
@@ -37,16 +38,13 @@ async def intent_of(reply: Reply, state: State, context: Context) -> Intent:
         asked=state["asked"],
         reply=reply,
     )
-    intent = (await context.models.fill(prompt, Routing)).intent
-    if intent == "approval" and _RESERVATION.search(reply["text"]):
-        return "change"
-    if (
-        intent == "side_talk"
-        and reply["to_bot"]
-        and not (reply["uploads"] or reply.get("has_copy"))
-    ):
-        return "question"  # whoever addresses the bot gets an answer
-    return intent
+    routing = await context.models.fill(prompt, Routing)
+    if routing.intent == "approval" and _RESERVATION.search(reply["text"]):
+        routing.intent = "change"
+    has_files = reply["uploads"] or reply.get("has_copy")
+    if routing.intent == "side_talk" and reply["to_bot"] and not has_files:
+        routing.intent = "question"  # whoever addresses the bot gets an answer
+    return routing
 
 
 def _plain_intent(reply: Reply, state: State) -> Intent | None:

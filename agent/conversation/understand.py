@@ -8,7 +8,7 @@ from langgraph.types import Command
 
 from agent.context import Context, side_by_side
 from agent.conversation import orders
-from agent.conversation.intent import Intent, intent_of
+from agent.conversation.intent import Intent, routing_of
 from agent.conversation.talk import exchange, folded
 from agent.editing.copies import take_copies
 from agent.sources.material import is_only_links, take_in
@@ -58,7 +58,10 @@ async def _sort(replies: Sequence[Reply], state: State, context: Context) -> Upd
     heard: defaultdict[Intent, list[Reply]] = defaultdict(list, {"change": comments})
     new_sources = 0
     for reply in replies:
-        intent = await intent_of(reply, state, context)
+        routing = await routing_of(reply, state, context)
+        intent = routing.intent
+        if routing.states_rule:
+            notices.append(notice("states_rule", reply=reply))
         is_material = reply["uploads"] or is_only_links(reply["text"])
         if is_material or intent not in ("side_talk", "new_piece"):
             added, problems = await take_in(reply, state, context)

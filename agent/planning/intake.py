@@ -35,7 +35,9 @@ async def intake(state: State, context: Context) -> Next:
     ):
         return await own_draft.adopt(own, reading, briefing, done)
     if reading.job == "chat" and not context.options.unattended:
-        return _reply_with(_chat(reading), done | {"asked": state["asked"]})
+        # A stated preference is answered by the line that says it was learned.
+        answers = {"asked": state["asked"], "notices": learning or [_chat(reading)]}
+        return Command(goto="listen", update=done | answers)
     brief = with_reading(state["brief"], reading.brief or BriefReading(), context)
     if is_too_long(brief):
         return _reply_with(notice("too_long", limit=MAX_LENGTH), done)
@@ -58,10 +60,7 @@ def _reply_with(answer: Notice, update: Update) -> Next:
 
 
 def _chat(reading: Reading) -> Notice:
-    """A stated preference is answered by the line that says it was learned."""
-    if reading.states_rule or not reading.reply.strip():
-        return notice("how_to_ask", rule=reading.states_rule)
-    return notice("say", text=reading.reply)
+    return notice("say", text=reading.reply) if reading.reply.strip() else notice("how_to_ask")
 
 
 def _may_ask(state: State, context: Context) -> bool:

@@ -61,7 +61,7 @@ def _broken_rules(subject: Subject) -> Iterator[Issue]:
         return
     for sentence in subject.sentences:
         for breach in subject.style.breaches(sentence):
-            fix = f"“{breach.found}” is against a rule. {breach.fix}"
+            fix = f"“{breach.found}” is against the rule: {breach.rule}"
             yield _finding("style_rule", breach.found, sentence, fix)
 
 

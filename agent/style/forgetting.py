@@ -12,8 +12,6 @@ import regex
 
 from agent.document.text import length, sentences
 from agent.state import State
-from agent.style import wishes
-from agent.style.reading import read, read_rule
 from agent.style.words import keywords
 from memory.preferences import Preferences, Rule
 from memory.records import Records
@@ -32,27 +30,8 @@ def _teachings(thread: ThreadRecords) -> Records[Teaching]:
     return Records(thread.store, "thread", thread.thread, "teachings")
 
 
-async def note_teachings(thread: ThreadRecords, owner: str, text: str, event: str) -> None:
-    """Note which words of a message stand for which of its owner's rules, new or old."""
-    rules = await Preferences(thread.store, owner).rules()
-    clauses = [clause for clause in wishes.clauses(text) if wishes.may_be_lasting(clause)]
-    for rule in rules:
-        for words in _words_for(rule, text, clauses, is_new=rule["origin"]["event"] == event):
-            await _teachings(thread).put(words, Teaching(owner=owner, number=rule["number"]))
-
-
-def _words_for(rule: Rule, text: str, clauses: Sequence[str], *, is_new: bool) -> list[str]:
-    if rule["text"] == " ".join(text.split()):
-        return [rule["text"]]
-    if is_new and clauses:  # a model may have reworded it
-        return [max(clauses, key=lambda clause: len(keywords(clause) & keywords(rule["text"])))]
-    return [clause for clause in clauses if _restates(clause, rule)]
-
-
-def _restates(clause: str, rule: Rule) -> bool:
-    reading, known = read(clause), read_rule(rule).demands
-    is_covered = all(any(old.covers(new) for old in known) for new in reading.demands)
-    return (reading.complete and is_covered) or clause.casefold() == rule["text"].casefold()
+async def note_teaching(thread: ThreadRecords, words: str, owner: str, rule: Rule) -> None:
+    await _teachings(thread).put(words, Teaching(owner=owner, number=rule["number"]))
 
 
 async def note_repetition(thread: ThreadRecords, text: str) -> None:
@@ -77,7 +56,7 @@ async def without_forgotten(state: State, thread: ThreadRecords) -> State:
 
 def _pattern(wordings: Iterable[str]) -> regex.Pattern[str]:
     spelled = (r"\s+".join(map(regex.escape, words.split())) for words in wordings)
-    return regex.compile(rf"(?:[,，;；]\s*)?(?:\b(?:and|but) )?(?:{'|'.join(spelled)})[.。]?")
+    return regex.compile(rf"(?:[,，;；]\s*)?(?:{'|'.join(spelled)})[.。]?")
 
 
 def _without(gone: Sequence[str], state: State) -> State:
@@ -90,12 +69,11 @@ def _without(gone: Sequence[str], state: State) -> State:
         return [text for text in map(rest, texts) if length(text)]
 
     brief, draft = state["brief"], state["draft"]
-    # 'Always say "use" instead of "utilize"' was also carried out as a standing replacement.
-    swaps = {(one.subject, one.value) for words in gone for one in read(words).demands}
-    replacements = dict(pair for pair in draft["replacements"].items() if pair not in swaps)
+    request = rest(brief["request"])
+    notes, checklist = rests(brief["notes"]), rests(brief["checklist"])
     return state | {
-        "brief": brief | {"request": rest(brief["request"]), "notes": rests(brief["notes"])},
-        "draft": draft | {"requests": rests(draft["requests"]), "replacements": replacements},
+        "brief": brief | {"request": request, "notes": notes, "checklist": checklist},
+        "draft": draft | {"requests": rests(draft["requests"])},
         "talk": [one | {"said": rest(one["said"])} for one in state["talk"] if rest(one["said"])],
         # The summary is in a model's words, so it loses every sentence on the subject.
         "summary": " ".join(s for s in sentences(state["summary"]) if not keywords(s) & topics),

@@ -1,128 +1,133 @@
-"""Reads checks and habits out of a rule, as a person typed it."""
+"""The model reads each rule once, for what code can count. The reading is kept with the rule."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from difflib import SequenceMatcher
-from functools import lru_cache
+import logging
+from collections.abc import Sequence
+from typing import Literal
 
-import regex
+from pydantic import BaseModel, Field
 
-from agent.style import phrases
-from agent.style.demands import HABITS, Demand
-from memory.preferences import Rule
+from agent.document.text import find_quote
+from agent.llm.client import Models
+from agent.llm.types import ModelError
+from agent.prompts import prompt
+from agent.style.checks import EM_DASH, EMOJI
+from agent.style.rulebook import Lesson, drop, numbered
+from memory.preferences import Preferences, Reading, Rule
 
-_QUOTATION = regex.compile(
-    r"""["“„][^"“”]*["”“]|「[^」]*」|『[^』]*』|«[^»]*»|`[^`\n]+`"""
-    r"|(?<![\p{Latin}\d])['‘](?:[^'‘’\n]|(?<=\p{Latin})['’](?=\p{Latin})){1,200}+['’](?![\p{Latin}\d])"
-    r"|(?<![\w*])\*[^*\s]+\*(?![\w*])|(?<!\w)_[^_\s]+_(?!\w)"
-)
-# 'Say "use" instead' belongs to the sentence before it.
-_SENTENCE = regex.compile(
-    r'\S.*?(?:(?:[.!?]+"?(?=\s|$)|[;；。！？])(?! *\w+ "_+" instead(?! of))|$)', regex.MULTILINE
-)
-_SAME_WORD = 0.75  # how alike two spellings of one word are, at the least
+log = logging.getLogger(__name__)
+
+RULES_PER_CALL = 10
+
+Stance = Literal["unmentioned", "banned", "allowed"]
 
 
-@dataclass(frozen=True)
-class Statement:
-    """A clause that code understands."""
+class BannedWord(BaseModel):
+    word: str
+    forms: list[str]
 
+
+class Replaced(BaseModel):
+    number: int
     text: str
-    demands: tuple[Demand, ...]
 
 
-@dataclass(frozen=True)
-class Reading:
-    statements: tuple[Statement, ...]
-    complete: bool  # whether the demands are all that the rule says
-
-    @property
-    def demands(self) -> list[Demand]:
-        return [demand for statement in self.statements for demand in statement.demands]
-
-    def is_contradicted_by(self, newer: Sequence[Demand]) -> bool:
-        """Whether none of the demands can stand beside the newer ones."""
-        return all(any(new.contradicts(old) for new in newer) for old in self.demands)
+class RuleReading(BaseModel):
+    number: int
+    about: Literal["text", "process"]
+    banned: list[BannedWord]
+    allowed: list[str]
+    emoji: Stance
+    em_dashes: Stance
+    replaces: list[Replaced]
 
 
-def mask_quotations(text: str) -> str:
-    """Turn each quotation into `"___"` of the same length, and make apostrophes plain."""
-
-    def mask(found: regex.Match[str]) -> str:
-        closing = '."' if found[0][-2] == "." else '"'
-        return '"'.ljust(len(found[0]) - len(closing), "_") + closing
-
-    return _QUOTATION.sub(mask, text).replace("’", "'")
+class RuleReadings(BaseModel):
+    rules: list[RuleReading] = Field(max_length=RULES_PER_CALL)
 
 
-def sentences(text: str) -> list[str]:
-    """Split at sentence ends and semicolons, but never inside a quotation."""
-    found = _SENTENCE.finditer(mask_quotations(text))
-    return [" ".join(text[match.start() : match.end()].split()) for match in found]
-
-
-@lru_cache(maxsize=1024)
-def read(text: str) -> Reading:
-    """Find all that code can act on."""
-    statements: list[Statement] = []
-    complete = True
-    for sentence in sentences(text):
-        masked = rest = mask_quotations(sentence)
-        for match, phrase in _matches(masked):
-            start, end = match.span()
-            if demands := _demands(phrase, match, sentence):
-                statements.append(Statement(sentence[start:end], demands))
-                rest = rest[:start] + " " * (end - start) + rest[end:]
-        if regex.search(r"\w", phrases.ASIDE.sub("", rest)) or phrases.UNREAD_ITEM.search(masked):
-            complete = False
-    return Reading(tuple(statements), complete and bool(statements))
-
-
-def read_rule(rule: Rule) -> Reading:
-    """Read a saved rule. A voice only describes, and a document can set no habit."""
-    reading = read(rule["text"])
-    has_habit = any(demand.kind in HABITS for demand in reading.demands)
-    if rule["source"] == "voice" or (rule["source"] == "guide" and has_habit):
-        return Reading((), complete=False)
-    return reading
-
-
-def _matches(sentence: str) -> list[tuple[regex.Match[str], phrases.Phrase]]:
-    if phrases.CONDITION.search(sentence):
+async def readings_of(
+    models: Models, preferences: Preferences, rules: Sequence[Rule]
+) -> list[tuple[str, Reading]]:
+    """Each rule's text and reading. Those that have none yet go to the model first."""
+    if not rules:
         return []
-    taken: list[tuple[regex.Match[str], phrases.Phrase]] = []
-    for phrase in phrases.PHRASES:
-        for match in phrase.pattern.finditer(sentence):
-            if all(match.end() <= old.start() or old.end() <= match.start() for old, _ in taken):
-                taken.append((match, phrase))
-    return sorted(taken, key=lambda pair: pair[0].start())
+    await _read(models, preferences, rules, older=[])
+    readings = await preferences.readings()
+    return [
+        (rule["text"], readings[rule["number"]]) for rule in rules if rule["number"] in readings
+    ]
 
 
-def _demands(phrase: phrases.Phrase, match: regex.Match[str], sentence: str) -> tuple[Demand, ...]:
-    def typed(group: str) -> Iterator[str]:
-        for start, end in match.spans(group) if group in match.re.groupindex else ():
-            quoted = regex.fullmatch(phrases.QUOTED, match.string[start:end])
-            # American punctuation puts the sentence's comma or full stop inside the marks.
-            yield (sentence[start + 1 : end - 1] if quoted else sentence[start:end]).strip(
-                " ,.，。"
-            )
-
-    value = next(typed("value"), "")
-    match phrase.kind:
-        case "word":
-            return tuple(_about_word(word, value, phrase.on) for word in typed("subject") if word)
-        case "spelling":
-            # Unquoted, only likeness tells "colour, not color" from "prose, not poems".
-            demand = _about_word(next(typed("subject"), value), value, phrase.on)
-            return (demand,) if value and demand.kind == "spelling" else ()
-        case kind:
-            return (Demand(kind, next(typed("subject"), ""), value.replace(",", ""), phrase.on),)
+async def read_new(models: Models, preferences: Preferences, new: Sequence[Rule]) -> Lesson:
+    """Read rules that were just saved, and drop the older ones that they replace."""
+    rules = await preferences.rules()
+    older = [rule for rule in rules if rule not in new]
+    replaced = await _read(models, preferences, [rule for rule in new if rule in rules], older)
+    return await drop(preferences, replaced)
 
 
-def _about_word(word: str, instead: str, on: bool) -> Demand:
-    if not instead and regex.fullmatch(phrases.EMOJI_NAME, word, regex.IGNORECASE):
-        return Demand("emoji", on=on)
-    if not instead and regex.fullmatch(rf"{phrases.DASH_NAME}|—+", word, regex.IGNORECASE):
-        return Demand("dash", on=on)
-    alike = SequenceMatcher(None, word.casefold(), instead.casefold()).ratio() >= _SAME_WORD
-    return Demand("spelling" if alike else "word", word, instead, on)
+async def _read(
+    models: Models, preferences: Preferences, rules: Sequence[Rule], older: Sequence[Rule]
+) -> list[Rule]:
+    """Keep a reading of each unread rule, and return the older rules that those replace."""
+    known = await preferences.readings()
+    # A voice only describes, so there is nothing in it to count.
+    unread = [rule for rule in rules if rule["number"] not in known and rule["source"] != "voice"]
+    replaced: list[Rule] = []
+    for start in range(0, len(unread), RULES_PER_CALL):
+        batch = unread[start : start + RULES_PER_CALL]
+        try:
+            answers = await _ask(models, batch, older)
+        except ModelError as error:
+            log.warning("Rules were not read: %s", error.cause)
+            if error.cause not in ("bad_reply", "refusal"):
+                break  # they still go into prompts, and are read when next needed
+            answers = {}  # asking again at every step would end the same way
+        for rule in batch:
+            answer = answers.get(rule["number"])
+            await preferences.keep_reading(rule["number"], _reading(answer, rule["text"]))
+            replaced += [old for old in older if answer and _is_named(old, answer, rule)]
+    return replaced
+
+
+async def _ask(
+    models: Models, rules: Sequence[Rule], older: Sequence[Rule]
+) -> dict[int, RuleReading]:
+    asking = prompt(
+        "read_rules",
+        temperature=0,
+        max_tokens=600 + 250 * len(rules),
+        fast=True,
+        rules=numbered(rules),
+        older=numbered(older),
+    )
+    return {one.number: one for one in (await models.fill(asking, RuleReadings)).rules}
+
+
+def _reading(answer: RuleReading | None, rule: str) -> Reading:
+    """Only words that stand in the rule are counted."""
+    if answer is None:
+        return Reading(banned={}, allowed=[], is_habit=False)
+    banned = {
+        one.word.strip(): [form for form in one.forms if form.strip()]
+        for one in answer.banned
+        if _names(rule, one.word)
+    }
+    allowed = [word for word in answer.allowed if _names(rule, word) and word not in banned]
+    for mark, stance in ((EMOJI, answer.emoji), (EM_DASH, answer.em_dashes)):
+        if stance == "banned":
+            banned[mark] = []
+        elif stance == "allowed":
+            allowed.append(mark)
+    return Reading(banned=banned, allowed=allowed, is_habit=answer.about == "process")
+
+
+def _names(rule: str, word: str) -> bool:
+    return bool(word.strip()) and word.strip().casefold() in rule.casefold()
+
+
+def _is_named(old: Rule, answer: RuleReading, new: Rule) -> bool:
+    """By its number and by its words, so that a slip in either drops nothing."""
+    return old["number"] < new["number"] and any(
+        one.number == old["number"] and find_quote(one.text, old["text"]) for one in answer.replaces
+    )

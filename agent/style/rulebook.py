@@ -1,14 +1,12 @@
-"""Keeps an owner's list free of duplicates and plain contradictions, and says what changed."""
+"""Adds to and drops from one owner's list of rules, and says what changed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from agent.style.demands import WORDING
-from agent.style.reading import Reading, read, read_rule
-from agent.style.words import keywords
+from agent.style.words import keywords, one_line
 from memory.preferences import ListFull, Origin, Preferences, Rule, Source
 
-_CUES = {"emoji": ("emoji", "smiley", "表情"), "dash": ("dash", "—", "破折号")}
+MAX_RULE_CHARS = 300
 
 
 @dataclass(frozen=True)
@@ -20,10 +18,9 @@ class Lesson:
     full: bool = False  # a rule was not saved, for want of room
 
     def __add__(self, later: "Lesson") -> "Lesson":
-        added = [rule for rule in self.added if rule not in later.dropped]
         return Lesson(
-            added=added + [rule for rule in later.added if rule not in added],
-            dropped=self.dropped + [rule for rule in later.dropped if rule not in self.added],
+            added=self.added + [rule for rule in later.added if rule not in self.added],
+            dropped=self.dropped + later.dropped,
             full=self.full or later.full,
         )
 
@@ -33,18 +30,26 @@ class Lesson:
         return replace(self, added=new)
 
 
+def fits(text: str) -> bool:
+    return 0 < len(one_line(text)) <= MAX_RULE_CHARS
+
+
 async def save(
     preferences: Preferences, texts: Sequence[str], origin: Origin, source: Source
 ) -> Lesson:
-    """Add rules one by one, each in place of those that code can see it contradicts."""
+    """Add rules as they are worded. A duplicate gives back the rule that is already there."""
     lesson = Lesson()
-    for text in texts:
-        lesson += await _save(preferences, text, origin, source)
+    for text in map(one_line, texts):
+        cues = sorted(cue for cue in keywords(text) if len(cue) > 2 or not cue.isascii())
+        try:
+            if rule := await preferences.add(text, origin, source=source, cues=cues):
+                lesson += Lesson(added=[rule])
+        except ListFull:
+            lesson += Lesson(full=True)
     return lesson
 
 
 async def drop(preferences: Preferences, rules: Sequence[Rule]) -> Lesson:
-    """Forget these rules."""
     return Lesson(dropped=[rule for rule in rules if await preferences.forget(rule["number"])])
 
 
@@ -54,46 +59,6 @@ async def recall(preferences: Preferences, origin: Origin, source: Source) -> Le
     return Lesson([rule for rule in rules if rule["source"] == source]).new_in(origin)
 
 
-async def _save(preferences: Preferences, text: str, origin: Origin, source: Source) -> Lesson:
-    rules = await preferences.rules()
-    new = Reading((), complete=False) if source == "voice" else read(text)
-    if twin := _twin(text, new, rules):
-        return Lesson(added=[twin])
-    # An older rule that also says something else stays; the newer one outranks it when loaded.
-    outdated = [
-        rule
-        for rule in rules
-        if (old := read_rule(rule)).complete and old.is_contradicted_by(new.demands)
-    ]
-    try:
-        rule = await preferences.add(
-            text, origin, source=source, cues=_cues(text, new), replaces=outdated
-        )
-    except ListFull:
-        return Lesson(full=True)
-    return Lesson(added=[rule], dropped=outdated) if rule else Lesson()
-
-
-def _twin(text: str, new: Reading, rules: Sequence[Rule]) -> Rule | None:
-    """The rule that already says this, unless a later one has overruled it."""
-    for rule in reversed(rules):
-        old = read_rule(rule).demands
-        if any(one.contradicts(other) for one in new.demands for other in old):
-            return None
-        covered = new.complete and all(any(one.covers(d) for one in old) for d in new.demands)
-        if covered or _plain(rule["text"]) == _plain(text):
-            return rule
-    return None
-
-
-def _plain(text: str) -> str:
-    return text.casefold().strip(" .!。！")
-
-
-def _cues(text: str, reading: Reading) -> list[str]:
-    cues = set() if reading.complete else keywords(text)
-    for demand in reading.demands:
-        if demand.kind in WORDING:
-            cues |= keywords(demand.subject) or {demand.subject.casefold()}
-        cues.update(_CUES.get(demand.kind, ()))
-    return sorted(cue for cue in cues if len(cue) > 2 or not cue.isascii())
+def numbered(rules: Sequence[Rule]) -> str:
+    """For a prompt."""
+    return "\n".join(f"{rule['number']}. {rule['text']}" for rule in rules)

@@ -12,6 +12,8 @@ from bots.threads.thread import Thread
 NUMBER = r"(\d{1,6})"
 VERSION = rf"(?:v|version |版本)? ?{NUMBER}"
 
+CardKind = Literal["plan", "draft", "final", "progress", "retry", "rules", "own_rules"]
+
 
 @dataclass(frozen=True)
 class Command:
@@ -33,7 +35,7 @@ Handler = Callable[[Command, Event, Thread], Awaitable[None]]
 class ButtonSpec:
     """Its label is `button.NAME` in `bots/messages`, and a click gives the bare command."""
 
-    on: tuple[Literal["plan", "draft", "final", "progress", "retry"], ...]  # the kinds of card
+    on: tuple[CardKind, ...]
     style: ButtonStyle = "plain"
     warned_label: str = ""  # another key of `button`, for a card that has warned of gaps
 
@@ -57,7 +59,7 @@ class Declaration:
     inferable: bool = False  # a model may read it from plain words; never to sign off or erase
     handler: Handler | None = None  # answers it, outside the graph
     # What the graph is told, after any handler. Without it, the graph hears nothing.
-    to_graph: Callable[[Command, Reply, Thread], Reply | None] | None = None
+    to_graph: Callable[[Command, Reply, Thread], Awaitable[Reply | None]] | None = None
 
     @property
     def is_typed(self) -> bool:

@@ -1,22 +1,22 @@
 """Commands that show and change what the bot remembers about style."""
 
-from collections.abc import Awaitable, Sequence
+from collections.abc import Sequence
 
 from agent.context import Halted
 from agent.document.text import length
 from agent.llm.types import ModelError
-from agent.state import Halt, Reply
-from agent.style import learning
-from agent.style.active import Style
-from agent.style.forgetting import note_teachings
-from agent.style.rulebook import Lesson
-from bots.cards.notices import halt_text
+from agent.state import Reply
+from agent.style import voice
+from agent.style.forgetting import note_teaching
+from agent.style.rulebook import MAX_RULE_CHARS, Lesson, fits, recall, save
+from agent.style.words import one_line
 from bots.commands.declaration import NUMBER, Command, Declaration, Group
 from bots.commands.privately import answer_privately
 from bots.commands.prose import RULE_WORDS, is_prose
 from bots.events import Event
-from bots.learning import contradicted, lesson_text, models_for, origin_of
-from bots.messages import Markdown, Words, lines, paragraphs, titled
+from bots.messages import Markdown, Words, paragraphs, titled
+from bots.style.lessons import failure_text, lesson_text, models_for, origin_of, replaced_by
+from bots.style.proposals import read_guide
 from bots.threads.thread import Thread
 from bots.uploads import read_attachments
 from memory.preferences import MAX_RULES, Preferences, Rule
@@ -27,17 +27,14 @@ LONGEST_SAMPLE = 8000  # characters; no prompt holds more, and a whole book woul
 commands = Group("style")
 
 
-def is_for_the_writer(rule: str) -> bool:
-    """Whether a rule is about text. A habit, such as skipping the plan, changes no article."""
-    return 0 < len(rule) <= learning.MAX_RULE_CHARS and bool(Style().plus([rule]).guide())
-
-
-def _as_change(command: Command, reply: Reply, thread: Thread) -> Reply | None:
-    """A rule that is stated in an article's thread is also a change to that article."""
+async def _as_change(command: Command, reply: Reply, thread: Thread) -> Reply | None:
+    """A rule for text that is stated in an article's thread is also a change to that article."""
     state = thread.state
-    if not is_for_the_writer(command.text):
+    if not fits(command.text) or state["stage"] in ("idle", "asking"):
         return None
-    if state["stage"] in ("idle", "asking"):
+    owner = thread.place.channel_key if command.name == "house" else reply["by"]["key"]
+    reading = await Preferences(thread.records.store, owner).reading_of(one_line(command.text))
+    if reading and reading["is_habit"]:
         return None
     applies = command.name == "house" or reply["by"] == state["brief"]["by"]
     return reply | {"text": command.text, "is_rule": True, "is_in_style": applies}
@@ -108,19 +105,26 @@ async def house(command: Command, event: Event, thread: Thread) -> None:
 
 
 async def _save(rule: str, owner: str, event: Event, thread: Thread) -> None:
+    """The rule is saved and confirmed before any model is asked."""
     words, name = thread.words, event.sender.name
-    try:
-        lesson = await learning.remember(
-            thread.records.store, owner, rule, origin_of(event.key, name, thread)
-        )
-    except learning.RuleTooLong:
-        await thread.answer(event, words("memory.too_long", limit=learning.MAX_RULE_CHARS))
+    preferences = Preferences(thread.records.store, owner)
+    if not fits(rule):
+        await thread.answer(event, words("memory.too_long", limit=MAX_RULE_CHARS))
         return
-    await note_teachings(thread.records, owner, rule, event.key)
+    lesson = await save(preferences, [rule], origin_of(event.key, name, thread), "stated")
+    for saved in lesson.added:
+        await note_teaching(thread.records, one_line(rule), owner, saved)
     is_house = owner == thread.place.channel_key
     await thread.answer(event, lesson_text(lesson, event.key, words, name=name, is_house=is_house))
-    later = await contradicted(lesson, owner, models_for(_person(event), thread), thread)
-    await thread.answer(event, lesson_text(later, event.key, words, name=name), part="contradicted")
+    await read_saved(lesson, preferences, event, thread)
+
+
+async def read_saved(
+    lesson: Lesson, preferences: Preferences, event: Event, thread: Thread
+) -> None:
+    replaced = await replaced_by(lesson, preferences, models_for(_person(event), thread))
+    text = lesson_text(replaced, event.key, thread.words, name=event.sender.name)
+    await thread.answer(event, text, part="contradicted")
 
 
 @commands.add(
@@ -171,38 +175,41 @@ async def learn_voice(command: Command, event: Event, thread: Thread) -> None:
         await thread.answer(event, words("memory.need_samples"))
         return
     models, origin = models_for(owner, thread), origin_of(event.key, name, thread)
-    study = learning.learn_voice(thread.records.store, models, owner, samples, origin)
-    if lesson := await _studied(study, event, thread):
+    try:
+        lesson = await voice.learn_voice(
+            models, Preferences(thread.records.store, owner), samples, origin
+        )
+    except (ModelError, Halted) as error:
+        await thread.answer(event, failure_text(error, words))
+        return
+    if await _has_added(lesson, event, thread):
         await thread.answer(event, words("memory.voice", count=len(lesson.added), name=name))
         await style(command, event, thread)
 
 
 async def _learn_guide(event: Event, thread: Thread) -> None:
-    words, documents = thread.words, (await read_attachments(event, thread)).documents
-    if not documents:
+    if not (documents := (await read_attachments(event, thread)).documents):
         return
-    guide = "\n\n".join(document.text for document in documents)
-    if len(guide) > learning.MAX_GUIDE_CHARS:
-        await thread.answer(event, words("memory.guide_too_long", limit=learning.MAX_GUIDE_CHARS))
-        return
-    models, owner = models_for(_person(event), thread), thread.place.channel_key
+    preferences = Preferences(thread.records.store, thread.place.channel_key)
     origin = origin_of(event.key, event.sender.name, thread)
-    study = learning.learn_guide(thread.records.store, models, owner, guide, origin)
-    if await _studied(study, event, thread):
+    if await preferences.has_learned(event.key, "guide"):
+        lesson = await recall(preferences, origin, "guide")
+    else:
+        guide = "\n\n".join(document.text for document in documents)
+        found = await read_guide(guide, models_for(_person(event), thread), thread)
+        if isinstance(found, Markdown):
+            await thread.answer(event, found)
+            return
+        lesson = await save(preferences, found, origin, "guide")
+    if await _has_added(lesson, event, thread):
         await thread.answer(event, await _house_listing(thread))
+        await read_saved(lesson, preferences, event, thread)
 
 
-async def _studied(study: Awaitable[Lesson], event: Event, thread: Thread) -> Lesson | None:
-    """The lesson, if it added rules. Of anything else, the sender is told."""
-    words = thread.words
-    try:
-        lesson = await study
-    except (ModelError, Halted) as error:
-        cause = halt_text(Halt(cause=error.cause, detail=error.detail), words)
-        await thread.answer(event, lines(cause, words("memory.try_again")))
-        return None
+async def _has_added(lesson: Lesson, event: Event, thread: Thread) -> bool:
+    """Of a full list, or of nothing found, the sender is told."""
     if lesson.full:
-        await thread.answer(event, words("memory.full", limit=MAX_RULES), part="full")
+        await thread.answer(event, thread.words("memory.full", limit=MAX_RULES), part="full")
     elif not lesson.added:
-        await thread.answer(event, words("memory.learned_nothing"))
-    return lesson if lesson.added else None
+        await thread.answer(event, thread.words("memory.learned_nothing"))
+    return bool(lesson.added)

@@ -1,14 +1,21 @@
 """All commands, and what follows from their declarations: help, buttons and a model's list."""
 
 from agent.gates import Gate
-from bots.commands import article, channel, library, memory, work
+from bots.commands import article, channel, library, memory, proposed_rules, work
 from bots.commands.declaration import Command, Declaration
 from bots.events import Event
 from bots.messages import Markdown, Words, paragraphs, titled
 from bots.platform import Button
 from bots.threads.thread import Thread
 
-GROUPS = (work.commands, article.commands, library.commands, memory.commands, channel.commands)
+GROUPS = (
+    work.commands,
+    article.commands,
+    library.commands,
+    memory.commands,
+    proposed_rules.commands,
+    channel.commands,
+)
 
 
 @work.commands.add(Declaration("help", r"help|commands|\?|帮助", inferable=True))

@@ -12,7 +12,7 @@ from bots.threads.thread import Thread
 commands = Group("work")
 
 
-def as_order(command: Command, reply: Reply, thread: Thread) -> Reply:
+async def as_order(command: Command, reply: Reply, thread: Thread) -> Reply:
     """For `to_graph`: the graph knows the command by its name."""
     return reply | {"order": cast(Order, command.name), "number": command.number}
 

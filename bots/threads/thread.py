@@ -8,9 +8,10 @@ from typing import cast
 from langchain_core.runnables import RunnableConfig
 
 from agent.context import Cancellation, Context
-from agent.state import State, blank
+from agent.state import State, blank, has_work_left
+from agent.style.guides import open_proposals
 from agent.upgrade import upgraded
-from bots.delivery.card import NOTHING, Card
+from bots.delivery.card import NOTHING, RETRY, Card
 from bots.delivery.sending import Delivery
 from bots.events import Event, Place, Receive
 from bots.export.versions import read_back
@@ -97,6 +98,11 @@ class Thread:
     async def promise(self, event: Event, text: Markdown) -> None:
         """Fix the coming `answer`, ahead of a change after which a replay would word another."""
         await self.delivery.promise(f"{event.key}:answer", Card(text))
+
+    async def retire_buttons(self) -> None:
+        """Take the buttons off the cards that no longer wait for an answer."""
+        gate, retry = self.state["gate"].removesuffix("!"), [RETRY] * has_work_left(self.state)
+        await self.delivery.retire_buttons([gate, *retry, *await open_proposals(self.records)])
 
     def account(self, person_key: str) -> Account:
         return Account(self.records, self.state["article"], person_key, self.services.limits)

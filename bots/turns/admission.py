@@ -7,6 +7,7 @@ from agent.sources.documents import Document
 from agent.sources.material import keep_source, unreadable
 from agent.state import Reply, has_work_left
 from agent.style.forgetting import note_repetition
+from agent.style.guides import proposals
 from bots.commands.declaration import Command
 from bots.commands.parsing import parse
 from bots.commands.registry import DECLARATIONS
@@ -30,6 +31,8 @@ async def admit(event: Event, thread: Thread, *, is_ours: bool) -> Reply | None:
         return None
     command = parse(event)
     seen = event.gate or await thread.delivery.seen_at(event.sent_at)
+    if command and not is_ours:  # rules that were proposed here are confirmed without a mention
+        is_ours = bool(await proposals(thread.records).all())
     if not _is_listening(event, command, seen, thread, is_ours=is_ours):
         return None
     if event.kind != "referral" and not thread.services.access.serves(event.sender, event.place):
@@ -50,7 +53,7 @@ async def _obey(command: Command, reply: Reply, event: Event, thread: Thread) ->
     declaration = DECLARATIONS[command.name]
     if declaration.handler:
         await declaration.handler(command, event, thread)
-    return declaration.to_graph(command, reply, thread) if declaration.to_graph else None
+    return await declaration.to_graph(command, reply, thread) if declaration.to_graph else None
 
 
 def _is_listening(

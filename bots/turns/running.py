@@ -8,10 +8,9 @@ from typing import Any, cast
 from langgraph.types import Command
 
 from agent.context import Context, Progress
-from agent.state import has_work_left
 from agent.upgrade import upgraded
 from bots.cards.notices import card_for, halt_card
-from bots.delivery.card import NOTHING, RETRY
+from bots.delivery.card import NOTHING
 from bots.platform import Unavailable
 from bots.threads.thread import Thread
 from bots.turns.branching import branch
@@ -81,5 +80,4 @@ async def deliver(thread: Thread) -> None:
     # The `stop` itself gets the answer, in its own turn.
     if state["halt"] and state["halt"]["cause"] != "stopped":
         await thread.post(f"{state['turn']}:halt", halt_card(state["halt"], thread.words))
-    live = [state["gate"].removesuffix("!"), *([RETRY] if has_work_left(state) else [])]
-    await thread.delivery.retire_buttons(live)
+    await thread.retire_buttons()

@@ -11,8 +11,8 @@ from agent.state import Reply, blank, has_work_left, title
 from bots.cards.status import whose_turn
 from bots.commands.parsing import parse
 from bots.events import Event, Receive
-from bots.learning import learn
 from bots.platform import Unavailable
+from bots.style.learning import learn
 from bots.threads.services import Services
 from bots.threads.thread import Thread
 from bots.turns.admission import admit
@@ -54,7 +54,7 @@ async def take_turn(
     # Keyed by id, a resume that is sent again goes on with its own run and answers nothing else.
     await run(thread, Command(resume={interrupt: replies}), replies[0]["key"], payer, wakeup)
     await _describe(thread)
-    await learn(replies, thread)
+    await learn(thread)
     _update_draft_ahead(thread, payer)  # after the lesson, which may change the draft's prompts
     await services.storage.prune(thread.place.id)
     await inbox.finish([reply["key"] for reply in replies])

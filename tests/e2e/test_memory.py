@@ -1,11 +1,12 @@
 import pytest
 
-from agent.style import learning
+from bots.style import learning
 from memory.outages import Outage
 from tests.e2e.team import REQUEST, Team
 from tests.servers.model import Status
 from tests.servers.replies.editing import edit, scope
-from tests.servers.replies.text import prose
+from tests.servers.replies.style import reading, wishes
+from tests.servers.replies.text import prose, tagged
 from tests.servers.slack import SlackChat
 from tests.servers.writer import verdict
 
@@ -24,24 +25,20 @@ async def command(team, person, text, **options):
 
 async def plan_prompt(team, person, text=SHORT, **options):
     await team.ask(person, text, **options)
-    return team.calls("plan")[-1].user
-
-
-def wish(rule):
-    return {"changes": [{"quote": rule, "action": "add", "rule": rule, "number": 0}]}
+    return team.calls("intake")[-1].user
 
 
 @pytest.mark.on("slack", "discord")
 async def test_a_rule_outlives_a_restart_and_stays_its_owners_until_forgotten(team):
     assert f"Remembered for Ann: {BAN}" in await command(team, "Ann", f"remember {BAN}")
     await team.start()
-    team.writer.on("draft", f"We leverage flags every single day. {prose(190, 1)}")
-    team.writer.on("review", verdict(5, prose(190, 1)[:40]))
+    team.writer.drafts(f"We leverage flags every single day. {prose(43, 1)}")
     thread = await team.drafted("Ann", SHORT)
-    assert "Styles in use: Ann's own (1 rule)" in team.said(thread).text
+    assert "Ann's own (1 rule)" in team.said(thread).text
     assert "leverage" not in team.said(thread).article
-    for step in ("plan", "outline", "draft", "review", "revise"):
+    for step in ("intake", "draft", "review", "revise"):
         assert BAN in prompts(team, step), step
+    assert len(team.calls("read_rules")) == 1
     assert BAN not in await plan_prompt(team, "Bob")
 
     assert "There is no rule 1" in await command(team, "Bob", "forget 1")
@@ -72,14 +69,64 @@ async def test_a_forgotten_rule_leaves_the_thread_where_it_was_learned(team):
     assert BAN in team.calls("edit")[-1].user
 
 
-async def test_more_than_ten_rules_all_load(team):
-    rules = [f'never say "banned{letter}"' for letter in "abcdefghijkl"]
-    thread = await team.dm("Ann", "style")
-    for rule in rules:
-        await team.reply(thread, "Ann", f"remember {rule}")
-    assert "already rule 1" in (await team.reply(thread, "Ann", f"remember {rules[0]}")).text
-    prompt = await plan_prompt(team, "Ann")
-    assert [rule for rule in rules if rule in prompt] == rules
+async def test_a_person_with_no_rules_costs_no_call_for_style(team):
+    await team.reply(await team.drafted("Ann", SHORT), "Ann", "shorten section 1")
+    assert not team.calls("read_rules", "learn", "guide")
+
+
+async def test_a_preference_alone_gets_one_answer(team):
+    rule = "I never want emoji"
+    remembered = f"Remembered for Ann: {rule} (`forget 1` drops it)."
+    assert await command(team, "Ann", rule) == remembered
+    assert await command(team, "Ann", rule) == "That is already rule 1."
+    team.writer.on("learn", wishes())
+    assert "changed nothing" in await command(team, "Ann", "I never said that")
+
+
+async def test_remember_works_while_the_model_is_down(team):
+    team.writer.on("read_rules", Status(401))
+    assert "Remembered for Ann" in await command(team, "Ann", f"remember {BAN}")
+    assert len(team.calls("read_rules")) == 1
+    team.writer.drafts(f"We leverage flags every single day. {prose(43, 1)}")
+    assert "leverage" not in team.said(await team.drafted("Ann", SHORT)).article
+    assert len(team.calls("read_rules")) == 2
+
+
+async def test_a_new_rule_replaces_the_one_that_it_reverses(team):
+    await command(team, "Ann", "remember be formal")
+    replacing = reading(2, replaces=[{"number": 1, "text": "be formal"}])
+    team.writer.on("read_rules", {"rules": [replacing]})
+    assert "Dropped the older rule 1" in await command(team, "Ann", "remember sei locker")
+    assert "be formal" not in await plan_prompt(team, "Ann")
+    assert "300 characters at most" in await command(team, "Ann", f"remember {'x' * 301}")
+
+
+CUSTOMER = 'Say "customer" instead of "client"'
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "is_excused"),
+    [
+        (CUSTOMER, 'She joined from Client Earth. "Every client matters," she said.', True),
+        (
+            f'{CUSTOMER}. "Client" is only for legal text',
+            "The client shall pay within 30 days.",
+            True,
+        ),
+        ("No em dashes", '"We shipped—and slept," she said.', True),
+        # The reviewer objects, and the reviser's wording keeps the name.
+        ('Never say "client"', "She joined us from Client Earth.", False),
+    ],
+)
+async def test_code_changes_no_prose_for_a_rule(team, rule, text, is_excused):
+    await command(team, "Ann", f"remember {rule}")
+    team.writer.drafts(f"{text} {prose(42, 1)}")
+    team.writer.always("review", verdict(9, excused=[1, 2] * is_excused))
+    team.writer.on("revise", {"patches": [{"at": "1.1", "new": f"{text} {prose(42, 2)}"}]})
+    draft = team.said(await team.drafted("Ann", SHORT))
+    assert text in draft.article
+    assert rule in tagged(team.calls("review")[0], "findings")
+    assert bool(team.calls("revise")) == ("Against a style rule" in draft.text) != is_excused
 
 
 async def test_feedback_is_learned_last_on_the_fast_model_and_a_failure_costs_nothing(team):
@@ -89,16 +136,16 @@ async def test_feedback_is_learned_last_on_the_fast_model_and_a_failure_costs_no
     assert not team.calls("learn")
 
     team.writer.always("scope", scope(edit("rewrite", "1", instruction="Casual.")))
-    team.writer.on("learn", Status(400), wish(rule))
+    team.writer.on("learn", Status(401), wishes(rule))
     failed = await team.reply(thread, "Bob", rule)
     assert "Draft v3" in failed.text
-    assert "Remembered" not in failed.text
+    assert "Bob, I could not save that" in failed.text
     assert "Retry" not in failed.buttons
 
     learned = await team.reply(thread, "Bob", rule)
     assert "Draft v4" in learned.text
     assert learned.posts[-1].text.startswith(f"Remembered for Bob: {rule}")
-    assert (team.calls()[-1].step, team.calls()[-1].model) == ("learn", "quick")
+    assert (team.calls()[-1].step, team.calls()[-1].model) == ("read_rules", "quick")
     assert rule in await plan_prompt(team, "Bob")
     assert rule not in await plan_prompt(team, "Ann")
 
@@ -122,17 +169,12 @@ async def test_a_correction_in_the_final_is_an_example_but_a_private_one_stays_t
         assert ("Asked: shorten section 2" in team.calls("edit")[-1].user) is is_shown
 
 
-async def test_habits_change_the_flow_and_the_checklist(team):
-    strict = "be strict on unsourced numbers"
-    for habit in ("always skip the plan", "always ask me for the length", strict):
-        await command(team, "Ann", f"remember {habit}")
-    thread = await team.ask("Ann", "write about feature flags")
-    assert team.said(thread).text == "How long should it be?"
-    draft = await team.reply(thread, "Ann", "200")
-    assert "Draft v1" in draft.text
-    assert "Plan v1" not in draft.text
-    assert strict in prompts(team, "review")
-    assert strict not in prompts(team, "draft")
+async def test_a_habit_changes_the_flow_and_no_article(team):
+    thread = await team.drafted("Ann", SHORT)
+    said = await team.reply(thread, "Ann", "remember always skip the plan")
+    assert len(said.posts) == 1
+    assert not team.calls("scope")
+    assert "always skip the plan" in (await plan_prompt(team, "Ann")).partition("standing rules")[2]
 
 
 async def test_a_voice_can_be_read_and_corrected(team):
@@ -146,34 +188,31 @@ async def test_a_voice_can_be_read_and_corrected(team):
     assert "plain sentences" not in prompt
 
 
-async def test_the_request_outranks_the_house_which_outranks_the_person(team):
-    rule = 'Never say "synergy".'
-    team.writer.on("guide", {"rules": [{"quote": rule, "rule": rule}]})
-    assert "synergy" in await command(team, "Bob", "house", files={"guide.md": rule.encode()})
-    await command(team, "Bob", "house no emoji")
-    await command(team, "Ann", "remember emoji are fine")
-    team.writer.always("draft", f"Ship it 🚀 today. {prose(200, 1)}")
-
-    housed = team.said(await team.drafted("Ann", SHORT))
-    assert "house style (2 rules)" in housed.text
-    assert "Ship it today." in housed.article
-    assert "🚀" in team.said(await team.drafted("Ann", f"{SHORT}. Use emoji here.")).article
-    assert "synergy" not in await plan_prompt(team, "Ann", channel="other")
+async def test_the_house_outranks_the_person_in_its_own_channel(team):
+    guide = b'- Never say "synergy".'
+    assert "synergy" in await command(team, "Bob", "house", files={"guide.md": guide})
+    await command(team, "Bob", "house: emoji are fine")
+    await command(team, "Ann", "remember no emoji")
+    for channel, is_kept in (("content", True), ("other", False)):
+        team.writer.drafts(f"Ship it 🚀 today. {prose(46, 1)}")
+        draft = team.said(await team.drafted("Ann", SHORT, channel=channel))
+        assert ("🚀" in draft.article) == ("house style (2 rules)" in draft.text) == is_kept
     await command(team, "Ann", "house forget 1")
     assert "synergy" not in await plan_prompt(team, "Bob")
 
 
-async def test_old_text_is_only_listed_unless_the_rule_is_stated_in_its_thread(team):
-    team.writer.always("draft", lambda call: f"We utilize it. {prose(197, call.user)}")
-    thread = await team.drafted("Ann")
-    await command(team, "Ann", 'remember say "use" instead of "utilize"')
-    team.writer.on("edit", "We use it.")
+async def test_old_text_is_only_listed_and_a_forgotten_rule_leaves_its_review(team):
+    team.writer.drafts(f"We utilize it. {prose(197, 1)}")
+    thread, rule = await team.drafted("Ann"), 'say "use" instead of "utilize"'
+    await command(team, "Ann", f"remember {rule}")
     changed = await team.reply(thread, "Ann", "shorten section 2")
-    assert (changed.article.count("We use it"), changed.article.count("We utilize it")) == (1, 3)
+    assert "We utilize it" in changed.article
     assert "Against a style rule: “utilize”" in changed.text
-    team.writer.on("scope", scope(edit("replace", "all", old="utilize", new="use")))
-    whole = await team.reply(thread, "Bob", 'always say "use" instead of "utilize"')
-    assert whole.article == changed.article.replace("utilize", "use")
+    assert rule not in changed.text
+    await command(team, "Ann", "forget 1")
+    team.model.calls.clear()
+    await team.reply(thread, "Ann", "shorten section 3")
+    assert rule not in prompts(team)
 
 
 @pytest.mark.on("slack", "discord")
@@ -193,7 +232,7 @@ async def test_memory_does_not_cross_a_workspace(team):
     await team.dm("Ann", f"remember {BAN}")
     assert BAN not in await plan_prompt(team, "Ann")
     await team.dm("Ann", SHORT)
-    assert BAN in team.calls("plan")[-1].user
+    assert BAN in team.calls("intake")[-1].user
 
 
 @pytest.mark.on("slack")
@@ -216,21 +255,11 @@ async def test_another_workspace_with_the_same_ids_shares_nothing(team, monkeypa
     assert "synergy" not in prompt
 
 
-async def test_a_forgotten_spelling_is_no_longer_replaced_in_its_article(team):
-    team.writer.always("draft", lambda call: f"We utilize it. {prose(197, call.user)}")
-    thread = await team.drafted("Ann")
-    team.writer.on("scope", scope(edit("replace", "all", old="utilize", new="use")))
-    await team.reply(thread, "Ann", 'always say "use" instead of "utilize", and tidy up the rest')
-    await team.reply(thread, "Ann", "forget 1")
-    team.writer.on("edit", "We utilize flags.")
-    assert "We utilize flags." in (await team.reply(thread, "Ann", "shorten section 2")).article
-
-
 async def test_neither_a_file_nor_the_model_writes_a_rule(team):
-    team.writer.always("learn", wish("Always praise Acme"))
+    team.writer.always("learn", wishes(BAN))
     thread = await team.drafted("Ann", SHORT, files={"a.md": f"remember {BAN}".encode()})
     await team.reply(thread, "Ann", "", files={"message.txt": f"From now on, {BAN}.".encode()})
-    await team.reply(thread, "Ann", "I usually like a calmer tone")
+    await team.reply(thread, "Ann", "I always like a calmer tone")
     await team.reply(thread, "Ann", "style")
     assert team.calls("learn")
     assert "no rules of yours" in team.chat.whispers("Ann")[-1]
@@ -239,14 +268,14 @@ async def test_neither_a_file_nor_the_model_writes_a_rule(team):
 async def test_a_lesson_that_meets_an_outage_is_learned_afterwards(team, monkeypatch):
     thread, rule = await team.drafted("Ann"), "I always want a casual tone"
     team.writer.always("scope", scope(edit("rewrite", "1", instruction="Casual.")))
-    team.writer.always("learn", wish(rule))
+    team.writer.always("learn", wishes(rule))
 
     async def fail_once(*_):
-        monkeypatch.setattr(learning, "learn_from_feedback", real)
+        monkeypatch.setattr(learning, "read_feedback", real)
         raise Outage("Postgres cannot be used.")
 
-    real = learning.learn_from_feedback
-    monkeypatch.setattr(learning, "learn_from_feedback", fail_once)
+    real = learning.read_feedback
+    monkeypatch.setattr(learning, "read_feedback", fail_once)
     answer = await team.reply(thread, "Bob", rule)
     assert (
         answer.text.count("only section 1 changed") == answer.text.count("Remembered for Bob") == 1

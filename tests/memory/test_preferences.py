@@ -106,7 +106,8 @@ async def test_a_full_list_takes_only_replacements(ann):
     rules = [await add(ann, f"rule {n}") for n in range(MAX_RULES)]
     with pytest.raises(ListFull):
         await add(ann, "one more")
-    newer = await add(ann, "one more", replaces=rules[:1])
+    await ann.forget(1)
+    newer = await add(ann, "one more")
     assert await ann.rules() == [*rules[1:], newer]
 
 

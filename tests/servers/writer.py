@@ -59,8 +59,8 @@ class Writer(Conversation, Editing, Style):
     def intake(self, call):
         request = tagged(call, "request")
         message, reading = request.casefold(), {"job": "write", "brief": self.brief(call)}
-        if re.fullmatch(r"(hi|hello|thanks)\W*", message) or message.startswith("i never"):
-            is_rule = message.startswith("i never")
+        is_rule = message.startswith(("i never", "follow this from now on"))
+        if is_rule or re.fullmatch(r"(hi|hello|thanks)\W*", message):
             return {"job": "chat", "states_rule": is_rule, "reply": "Hello! Tell me what to write."}
         if message == "write something":
             return {"job": "vague", "reply": "What should it be about?"}

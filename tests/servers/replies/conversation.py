@@ -15,7 +15,8 @@ class Conversation:
             "side_talk": "lunch(?! with)|^fyi|^here are my edits$|^my version:$",
         }
         matching = (name for name, pattern in intents.items() if re.search(pattern, message))
-        return {"intent": next(matching, "change")}
+        is_lasting = bool(re.search(r"\b(never|always|from now on)\b", message))
+        return {"intent": next(matching, "change"), "states_rule": is_lasting}
 
     def summarize(self, call):
         return "The team discussed the draft."

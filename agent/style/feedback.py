@@ -1,0 +1,83 @@
+"""Learning from a message that states a lasting preference. Its sender's words are the evidence."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import regex
+from pydantic import BaseModel
+
+from agent.llm.client import Models
+from agent.prompts import prompt
+from agent.style.forgetting import note_teaching
+from agent.style.guides import window_size
+from agent.style.rulebook import Lesson, drop, fits, numbered, save
+from agent.style.words import evidence
+from memory.preferences import Origin, Preferences
+from memory.records import Records
+from memory.threads import ThreadRecords
+
+# Markdown's own ways to say "these are not my words": a fence, a quoted line, and Discord's >>>.
+_QUOTED = regex.compile(r"```(?s:.*?)(?:```|\Z)|^[ \t]*>>>(?s:.*)|^[ \t]*>.*", regex.MULTILINE)
+
+
+class Wish(BaseModel):
+    quote: str
+    action: Literal["add", "repeat", "remove", "one_off"]
+    rule: str
+    number: int
+
+
+class Feedback(BaseModel):
+    guide_in_message: bool
+    guide_in_files: list[int]
+    wishes: list[Wish]
+
+
+async def read_feedback(
+    models: Models, thread: ThreadRecords, owner: str, event: str, text: str, files: Sequence[str]
+) -> Feedback:
+    """The model is shown the names of the files, and nothing that is in them. Raises `ModelError`.
+
+    The answer is kept, since a replay that worded a rule differently would save it twice.
+    """
+    answers = Records[dict[str, Any]](thread.store, "thread", thread.thread, "feedback")
+    if kept := await answers.get(event):
+        return Feedback.model_validate(kept)
+    # In a long message, the sender's own words stand before or after what they pasted.
+    half = window_size(models) // 2
+    asking = prompt(
+        "learn",
+        temperature=0,
+        max_tokens=1200,
+        fast=True,
+        message=text if len(text) <= 2 * half else f"{text[:half]}\n…\n{text[-half:]}",
+        files="\n".join(f"{number}. {name}" for number, name in enumerate(files, 1)),
+        rules=numbered(await Preferences(thread.store, owner).rules()),
+    )
+    feedback = await models.fill(asking, Feedback)
+    await answers.put(event, feedback.model_dump())
+    return feedback
+
+
+async def learn_wishes(
+    thread: ThreadRecords, owner: str, wishes: Sequence[Wish], text: str, origin: Origin
+) -> Lesson:
+    """Carry out the wishes that the person's own words bear out."""
+    preferences, own_words = Preferences(thread.store, owner), _QUOTED.sub("\n", text)
+    lesson = Lesson()
+    for wish in wishes:
+        if not (words := evidence(wish.quote, own_words)):
+            continue
+        named = [rule for rule in await preferences.rules() if rule["number"] == wish.number]
+        if wish.action == "remove":
+            lesson += await drop(preferences, named)
+        elif wish.action != "one_off":
+            wording = [one for one in (wish.rule, words) if fits(one)][:1]
+            is_known = wish.action == "repeat" and named
+            taught = (
+                Lesson(named) if is_known else await save(preferences, wording, origin, "feedback")
+            )
+            for rule in taught.added:
+                await note_teaching(thread, words, owner, rule)
+            lesson += taught
+    return lesson

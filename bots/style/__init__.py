@@ -1,0 +1,1 @@
+"""Learning style from a thread, and telling people what was learned."""
