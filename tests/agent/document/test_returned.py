@@ -59,7 +59,7 @@ PASSAGES = {
 
 
 def draft_of(text):
-    return empty_draft("English", 0) | {"sections": parse(text)}
+    return empty_draft("English") | {"sections": parse(text)}
 
 
 POST = Path(__file__).with_name("own-post.md").read_text()
