@@ -5,6 +5,8 @@ They always come first. Anywhere else, the same tags are words of the article.
 
 import re
 
+from agent.document.markdown import unclosed_fence
+
 _BLOCKS = {
     **{f"<{tag}>": f"</{tag}>" for tag in ("think", "thinking", "thought", "reasoning")},
     "<seed:think>": "</seed:think>",
@@ -16,7 +18,6 @@ _BLOCKS = {
 _OPENING = re.compile(rf"\s*({'|'.join(map(re.escape, _BLOCKS))})")
 # Some chat templates open the block themselves, so that the reply holds only its end.
 _LONE_END = re.compile(r"^</think>|(?<=[.!?。！？])</think>(?=\S|\n)", re.MULTILINE)
-_FENCE = re.compile(r"^ *(?:```|~~~)", re.MULTILINE)
 
 
 def without_thoughts(text: str, *, cut_off: bool = False) -> str:
@@ -39,6 +40,6 @@ def lone_end(text: str) -> int:
         return 0
     before = text[: end.start()]
     is_quoted = (
-        "<think>" in before or len(_FENCE.findall(before)) % 2 or before.startswith(("{", "#"))
+        "<think>" in before or unclosed_fence(before) is not None or before.startswith(("{", "#"))
     )
     return 0 if is_quoted else end.end()
