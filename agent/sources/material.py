@@ -221,7 +221,7 @@ def within(tokens: float, passages: Iterable[Passage]) -> list[Passage]:
     """As many of these passages, in order, as a number of tokens holds."""
     chosen = []
     for passage in passages:
-        tokens -= estimate_tokens(f"{passage['title']} {passage['text']}")
+        tokens -= estimate_tokens(f"[S10-10] ({passage['title']}) {passage['text']}")
         if tokens < 0:
             break
         chosen.append(passage)

@@ -77,7 +77,7 @@ async def test_what_was_sent_during_downtime_is_handled_once(team, platform):
     for _ in range(3):
         team.dispatcher.connected(platform)
         await team.reply(thread, "Ann", "status")
-    assert len(team.calls("intake")) == 3
+    assert len(team.calls("intake", "plan")) == 3
 
 
 @real_platforms
@@ -175,7 +175,7 @@ async def test_a_draft_outlasts_a_lost_permission(team, platform):
     answer = await team.reply(thread, "Ann", "retry")
     assert answer.text.count("**Draft v1**") == 1
     assert len(answer.files) == 1
-    assert len(team.calls("draft")) == 4
+    assert len(team.calls("draft")) == 1
 
 
 @real_platforms
@@ -217,7 +217,7 @@ async def test_a_step_that_always_fails_does_not_block_the_thread(team, monkeypa
         assert "set it aside" in (await team.reply(thread, "Ann", "approve")).text
         assert "`approve`" in (await team.reply(thread, "Ann", "help")).text
     assert "Draft v1" in (await team.reply(thread, "Ann", "retry")).text
-    assert len(team.calls("draft")) == 4
+    assert len(team.calls("draft")) == 1
 
 
 @pytest.mark.on("slack")

@@ -6,7 +6,7 @@ import pytest
 
 from bots.delivery import pacing
 from bots.turns import progress
-from tests.e2e.team import REQUEST
+from tests.e2e.team import BY_SECTION, REQUEST
 from tests.servers.chat import until
 from tests.servers.model import KEY, CutOff, Dropped, Hang, Says, Status
 from tests.servers.replies.text import prose
@@ -27,6 +27,7 @@ FAILURES = [
 
 
 async def test_each_cause_is_named_and_finished_sections_are_kept(team):
+    await team.start(**BY_SECTION)
     team.writer.on("draft_section", team.writer.draft_section)
     thread = await team.ask("Ann")
     for number, (replies, cause) in enumerate(FAILURES):
@@ -45,7 +46,7 @@ async def test_each_cause_is_named_and_finished_sections_are_kept(team):
 async def test_silence_is_named(team):
     thread = await team.ask("Ann")
     await team.start(COPYDESK_SILENCE_SECONDS="0.2")
-    team.writer.always("draft_section", Hang())
+    team.writer.always("draft", Hang())
     assert "went silent" in (await team.reply(thread, "Ann", "approve")).text
 
 
@@ -71,7 +72,7 @@ async def test_a_turn_has_a_time_limit(team):
 
 @pytest.mark.on("slack", "discord")
 async def test_retry_goes_on_from_whichever_step_failed(team):
-    steps = ["intake", "plan", "outline", "draft_section", "review"]
+    steps = ["intake", "draft", "review"]
     for step in steps:
         team.writer.on(step, Status(401))
     thread = await team.ask("Ann", "400 words on code review, skip the plan")
@@ -101,7 +102,7 @@ async def test_an_invalid_plan_is_never_shown(team):
 
 async def test_a_passing_fault_goes_unnoticed_and_a_cut_off_section_is_continued(team):
     start, rest = prose(100, "start"), prose(100, "rest")
-    team.writer.on("draft_section", Status(503), CutOff(f"{start} And th"), rest)
+    team.writer.on("draft", Status(503), CutOff(f"{start} And th"), rest)
     said = team.said(await team.ask("Ann", f"{REQUEST}, skip the plan"))
     assert start in said.article
     assert rest in said.article

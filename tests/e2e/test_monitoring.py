@@ -119,14 +119,14 @@ async def test_the_real_process_logs_json_counts_its_work_and_stops_on_sigterm(
     }
     written = sum(call.output_tokens for call in model.calls)
     assert samples["copydesk_tokens_total", "output", "scripted"] == written
-    assert samples["copydesk_model_requests_total", "plan"] == 1
+    assert samples["copydesk_model_requests_total", "intake"] == 1
     assert samples["copydesk_platform_connected", "slack"] == 1
     assert samples["copydesk_log_lines_total", "warning"] == 1
 
     assert (bot.returncode, printed) == (0, b"")
     halted, stopped = map(json.loads, log.splitlines())
     assert halted["thread"] == f"slack:T0TEAM:{thread.channel}:{thread.ts}"
-    assert halted["message"] == "outline halted: bad_request HTTP 400"
+    assert halted["message"] == "intake halted: bad_request"
     assert stopped["message"].startswith("Stopped")
 
 

@@ -13,9 +13,10 @@ from typer.testing import CliRunner
 
 from bots.cli import app
 from bots.turns import maintenance
+from tests.e2e.team import BY_SECTION
 from tests.servers.chat import until
 from tests.servers.model import KEY, Hang, Says, Status
-from tests.servers.writer import TITLE, verdict
+from tests.servers.writer import verdict
 
 DATA = Path("data")
 
@@ -108,7 +109,7 @@ async def test_trace_lists_threads_and_their_steps(team):
     listing, unknown = await copydesk("trace"), await copydesk("trace", "nowhere")
     assert (listing.exit_code, unknown.exit_code) == (0, 1)
     assert f"terminal:{thread}" in listing.stdout
-    assert listing.stdout.endswith(f"halted  {TITLE}\n")
+    assert listing.stdout.endswith("asking, halted\n")
     assert unknown.stdout == listing.stdout
     assert "There is no thread nowhere" in unknown.stderr
 
@@ -117,15 +118,16 @@ async def test_trace_lists_threads_and_their_steps(team):
         return rf"{len(calls)} +{sent:,} +{sum(call.output_tokens for call in calls):,}"
 
     trace = (await copydesk("trace", thread)).output
-    for call in team.calls("draft_section"):
+    for call in team.calls("draft"):
         assert re.search(rf"\d\d:\d\d:\d\d  draft +\d+\.\d +{usage([call])}\n", trace)
     assert re.search(rf"review +\S+ +{usage(team.calls('review'))} +8.0\n", trace)
-    assert re.search(r"outline +\S+ +1 +0 +0 +quota\n", trace)
+    assert re.search(r"intake +\S+ +1 +0 +0 +quota\n", trace)
     assert re.search(rf"total +{usage(team.calls())}\n", trace)
 
 
 @pytest.mark.on("slack")
 async def test_a_backup_taken_in_mid_draft_is_restored_and_finished(team, tmp_path):
+    await team.start(**BY_SECTION)
     paused = await team.ask("Bob", "400 words on code review")
     team.writer.on("draft_section", team.writer.draft_section, team.writer.draft_section, Hang())
     working = await team.ask("Ann")

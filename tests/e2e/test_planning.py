@@ -108,6 +108,7 @@ async def test_a_length_past_the_limit_is_refused_and_the_thread_goes_on(team, f
     assert "limit of 20,000 words" in team.said(thread).text
     assert len(team.calls()) == 1
 
-    assert "**Plan v1**" in (await team.reply(thread, "Ann", "900 words on whales")).text
+    plan = await team.reply(thread, "Ann", "900 words on whales", mention=True)
+    assert "**Plan v1**" in plan.text
     assert "limit of 20,000 words" in (await team.reply(thread, "Ann", "Make it 30,000 words")).text
     assert "900 words" in (await team.reply(thread, "Ann", "approve")).text

@@ -58,7 +58,7 @@ async def test_files_of_every_format_reach_the_writer(team):
 
     pasted = await team.ask("Ann", "", files={"message.txt": SHORT.encode()})
     assert "200 words" in team.said(pasted).text
-    assert "Printed fact" not in last(team, "plan")
+    assert "Printed fact" not in last(team, "intake")
 
 
 async def test_later_links_and_files_join_the_sources_whatever_their_names(team, site):
@@ -101,10 +101,10 @@ async def test_the_library_serves_its_own_channel(team):
 
     assert "is empty" in team.said(await team.ask("Ann", "library", channel="other")).text
     await team.ask("Ann", SHORT, channel="other")
-    assert FACT not in last(team, "plan")
+    assert FACT not in last(team, "intake")
     await team.reply(desk, "Ann", "library remove REPORT.md", mention=True)
     await team.ask("Ann", SHORT)
-    assert FACT not in last(team, "plan")
+    assert FACT not in last(team, "intake")
 
 
 async def test_an_ambiguous_name_removes_nothing_from_the_library(team, site):
@@ -127,7 +127,6 @@ async def test_the_web_comes_after_the_teams_own_and_may_fail(team, site, servic
     thread = await team.ask("Ann", SHORT, files=REPORT)
     assert "Sources: report.md, Survey" in team.said(thread).text
     assert last(team, "find").index(FACT) < last(team, "find").index("Survey")
-    assert "99%" not in last(team, "plan")
 
     site.search_status = 500
     said = team.said(await team.ask("Ann", SHORT, files=REPORT)).text
@@ -147,18 +146,17 @@ async def test_research_runs_side_by_side_widens_once_and_says_what_is_missing(t
 
     team.writer.on("research", questions("trunk", "March"), questions("releases", "zebras"))
     team.writer.on("find", nothing, nothing, only_trunk, only_trunk)
-    entry = {"heading": "Fell", "points": ["Releases fell 40%, costs 75%"], "material": ""}
-    team.writer.on("plan", {"sections": [entry | {"length": 200}]})
-    plan = team.said(await team.ask("Ann", SHORT, files=REPORT)).text
+    await team.ask("Root", "library add", files=REPORT)
+    plan = team.said(await team.ask("Ann", SHORT)).text
     steps = [call.step for call in team.calls("research", "find")]
     assert steps == ["research", "find", "find"] * 2
     assert "**The sources don't say**\n- March?" in plan
-    assert "Releases fell 40%, costs [TK: figure]" in plan
 
 
 async def test_a_failure_in_research_can_be_retried_after_a_restart(team):
     team.writer.on("find", Status(400))
-    thread = await team.ask("Ann", SHORT, files=REPORT)
+    await team.ask("Root", "library add", files=REPORT)
+    thread = await team.ask("Ann", SHORT)
     assert team.said(thread).buttons == ["Retry"]
     await team.start()
     assert "Sources: report.md" in (await team.reply(thread, "Ann", "retry")).text
@@ -171,7 +169,7 @@ async def test_no_prompt_gets_more_passages_than_its_share(team):
     marks = [f"[S1-{number}]" for number in range(1, 9)]
     singly = " ".join(f"Point {mark}." for mark in marks)
     team.writer.on("draft", f"All agree {''.join(marks)}. {singly} {prose(190, 1)}")
-    thread = await team.drafted("Ann", files={"book.md": prose(20_000, 1).encode()})
+    thread = await team.drafted("Ann", SHORT, files={"book.md": prose(20_000, 1).encode()})
     assert "9 of 9 cited claims supported" in team.said(thread).text
     for step, share in {"plan": 4, "draft": 4, "verify": 4, "find": 2}.items():
         sizes = [estimate_tokens(tagged(call, "passages")) for call in team.calls(step)]

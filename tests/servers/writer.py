@@ -64,17 +64,19 @@ class Writer(Conversation, Editing, Style):
             return {"job": "chat", "states_rule": is_rule, "reply": "Hello! Tell me what to write."}
         if message == "write something":
             return {"job": "vague", "reply": "What should it be about?"}
-        if order := re.match(r"(review|tighten|proofread|translate) (this|it)[^:\n]*:?", message):
+        if order := re.match(
+            r"请?(review|审阅|tighten|proofread|translate) ?(this|it|这)[^:\n]*:?", message
+        ):
             pasted = request[order.end() :].strip("`\n ")
             ends = {"text_starts": pasted[:40], "text_ends": pasted[-40:]}
-            return reading | ends | {"job": "review" if order[1] == "review" else "edit"}
+            return reading | ends | {"job": "review" if order[1] in "review 审阅" else "edit"}
         return reading if "null for the plan" in call.user else reading | self.plan(call)
 
     def brief(self, call):
         request = f"{tagged(call, 'request')}\n{tagged(call, 'notes')}"
         lengths = re.findall(r"(\d[\d,]*)[ -]?(?:word|字)", request.replace("八百", "800"))
         return {
-            "language": "Chinese" if re.search("写|Chinese", request) else "English",
+            "language": "Chinese" if re.search("写|请|Chinese", request) else "English",
             "form": "文章" if "写" in request else "article",
             "readers": "engineering managers",
             "limits": [{"target": int(length.replace(",", ""))} for length in lengths[-1:]],

@@ -58,7 +58,7 @@ async def test_piped_chat_takes_a_line_at_a_time_and_a_thread_name_resumes(copyd
 async def test_write_puts_the_article_alone_on_stdout(copydesk, model):
     result = await copydesk("write", REQUEST)
     (draft,) = (call.text for call in model.calls if call.step == "draft")
-    assert (result.exit_code, result.stdout.rstrip()) == (0, f"# {TITLE}\n\n{draft}")
+    assert (result.exit_code, result.stdout.rstrip()) == (0, draft)
     assert "score 9" in result.stderr
 
 

@@ -174,9 +174,9 @@ async def test_the_plain_side_may_keep_a_line_of_the_request(evaluate, model, fi
 
 
 async def test_a_failed_side_is_recorded_and_only_it_is_run_again(evaluate, model, capsys):
-    model.script.on("plan", Status(400))
+    model.script.on("intake", Status(400))
     first, second = (await evaluate()).cases.values()
-    assert first.attempts["copydesk"].failure.startswith("bad_request in plan: ")
+    assert first.attempts["copydesk"].failure.startswith("bad_request in intake: ")
     assert first.finished("plain")
     assert second.is_pair
     assert row(capsys.readouterr().out, "Failed") == ["1 of 2 (50%)", "0 of 2 (0%)"]
@@ -184,7 +184,7 @@ async def test_a_failed_side_is_recorded_and_only_it_is_run_again(evaluate, mode
     model.calls.clear()
     assert all(case.is_pair for case in (await evaluate()).cases.values())
     steps = [call.step for call in model.calls]
-    assert (steps.count("plan"), steps.count("plain")) == (1, 0)
+    assert (steps.count("intake"), steps.count("plain")) == (1, 0)
 
     with pytest.raises(typer.Exit):
         await evaluate(copydesk_model="another")
