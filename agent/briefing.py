@@ -12,6 +12,7 @@ from agent.state import State
 from agent.style.active import Style, load_style
 
 EXCHANGES_KEPT = 5
+SMALLEST_CAP = 600  # tokens
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Briefing:
 
     def reply_cap(self, tokens: int) -> int:
         """A cap for a reply that leaves most of a small context to the prompt."""
-        return min(tokens, self.context.models.context_tokens // 3)
+        return min(tokens, max(self.context.models.context_tokens // 3, SMALLEST_CAP))
 
     def room_after(self, prompt: Prompt) -> int:
         """The tokens of the context that a prompt and its reply leave free."""

@@ -36,12 +36,12 @@ async def _asking():
 async def classic_pipeline():
     async with _asking() as (ask, model):
         started = time.monotonic()
-        plan = await ask("plan", "Plan it.")
-        outline = await ask("outline", plan, "Outline it.")
+        plan = await ask("classic_plan", "Plan it.")
+        outline = await ask("classic_outline", plan, "Outline it.")
         outlined, article = time.monotonic(), ""
         for _ in range(SECTIONS):
             task = f"Write the next section, of about {WORDS // SECTIONS} words."
-            article += await ask("draft", plan, outline, article, task)
+            article += await ask("draft_section", plan, outline, article, task)
         for _ in range(ROUNDS):
             review = await ask("review", outline, article, "Review it.")
             rewriting = time.monotonic()

@@ -64,8 +64,8 @@ async def speed():
         _cost("One plain prompt, unreviewed", plain),
         _cost("Classic pipeline (the baseline)", base),
         *(_cost(f"Copydesk, {name}", span) for name, span in both.items()),
-        _share("Request to reviewed draft, in order", ordered.seconds, base.seconds, 0.6),
-        _share("Request to reviewed draft, parallel", parallel.seconds, base.seconds, 0.4),
+        _share("Request to reviewed draft, in order", ordered.seconds, base.seconds, 0.5),
+        _share("Request to reviewed draft, parallel", parallel.seconds, base.seconds, 0.35),
         _share("Approval to reviewed draft", approval.seconds, classic.after_outline.seconds, 0.25),
         *(
             _share(f"Output tokens, {name}", span.output_tokens, base.output_tokens, 0.65, "tokens")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from benchmarks.bot import asks_approval, running_bot
 from benchmarks.timing import Span
-from benchmarks.workload import ISSUES, ROUNDS, WORDS, request
+from benchmarks.workload import ISSUES, MENDED, ROUNDS, WORDS, request
 
 READING_SECONDS = 60
 VERSIONS = 5
@@ -20,7 +20,7 @@ async def reviewed_draft(bot, words=WORDS):
     thread = await bot.planned(request(words))
     await bot.answered(thread, "approve", asks_approval)
     span = Span.since(started, bot.model)
-    patches = sum(call.step == "revise" for call in span.calls)
+    patches = sum(call.text.count(MENDED) for call in span.calls if call.step == "revise")
     assert patches >= ROUNDS * ISSUES, f"Only {patches} patches were made: the work differs."
     return span
 
@@ -42,9 +42,9 @@ async def after_a_late_change(bot):
 
 
 def _thrown_away(bot, thread):
-    """A section was used if the draft has its last paragraph, which no review asks to change."""
+    """A reply was used if the draft has its last paragraph, which no review asks to change."""
     draft = b"".join(data for post in bot.chat.posts(thread) for data in post.files.values())
-    sections = [call for call in bot.model.calls if call.step == "draft"]
+    sections = [call for call in bot.model.calls if call.step.startswith("draft")]
     return sum(call.output_tokens for call in sections if call.text[-100:].encode() not in draft)
 
 

@@ -2,13 +2,14 @@
 
 import json
 import random
+import re
 import string
 from itertools import pairwise
 
 from tests.servers.model import ModelServer
 from tests.servers.replies.editing import edit, scope
 from tests.servers.replies.text import tagged
-from tests.servers.writer import Writer
+from tests.servers.writer import TITLE, Writer, blocks_in
 
 FIRST_TOKEN_SECONDS, TOKENS_A_SECOND = 0.5, 60
 WORDS, SECTIONS, ROUNDS, ISSUES = 2000, 6, 2, 3
@@ -54,39 +55,39 @@ def form(tokens, **fields):
 
 
 class Workload(Writer):
-    """Steps that only Copydesk has, such as intake, get the tests' ordinary replies."""
+    """Copydesk plans and outlines in one reply, which is as long as the baseline's two."""
 
     def __init__(self, words, sections):
         super().__init__()
         self._words, self._sections = words, sections
+        self.patch_tokens = PATCH
 
-    def plan(self, call):
-        return form(
-            PLAN,
-            kind="article",
-            audience="engineering managers",
-            claim=prose(50, "claim"),
-            title="Merge Daily, Sleep Nightly",
-            structure=prose(55, call.user),
-            needs=[],
-        )
-
-    def outline(self, call):
+    def intake(self, call):
         sections = [
             {
-                "heading": prose(6, f"{n} {call.user}").rstrip("."),
-                "points": [prose(16, f"{n} first"), prose(16, f"{n} second")],
-                "material": prose(11, n),
-                "length": 300,
+                "heading": f"Part {n + 1}",
+                "points": [prose(20, f"{n} first"), prose(20, f"{n} second")],
+                "words": self._words // self._sections,
             }
             for n in range(self._sections)
         ]
-        return form(OUTLINE * self._sections // SECTIONS, sections=sections)
+        plan = {"approach": prose(50, call.user), "title": TITLE, "sections": sections}
+        size = PLAN + OUTLINE * self._sections // SECTIONS
+        return form(size, job="write", brief=self.brief(call), plan=plan)
+
+    plan = intake
 
     def draft(self, call):
+        parts = (f"## Part {n + 1}\n\n{self._section(n, call)}" for n in range(self._sections))
+        return "\n\n".join([f"# {TITLE}", *parts])
+
+    def draft_section(self, call):
+        return self._section(0, call)
+
+    def _section(self, number, call):
         words = self._words / self._sections
         paragraphs = round(words * PARAGRAPHS_A_SECTION * SECTIONS / WORDS)
-        return prose(round(words * ARTICLE / WORDS), call.user, paragraphs)
+        return prose(round(words * ARTICLE / WORDS), f"{number} {call.user}", paragraphs)
 
     def review(self, call):
         article = tagged(call, "article")
@@ -105,16 +106,27 @@ class Workload(Writer):
         return form(REVIEW, issues=issues, logic=score, facts=score, style=score)
 
     def revise(self, call):
-        return form(PATCH, declined=[], text=f"{MENDED} {prose(PATCH - 10, call.user)}")
-
-    def seam(self, call):
-        return prose(PATCH, call.user)
+        """A patch for each issue: the words that it quotes, and as many new ones."""
+        quotes = re.findall("“(.+?)”: ", tagged(call, "issues"))
+        patches = [
+            {"at": label, "old": quote, "new": f"{MENDED} {prose(20, quote)}"}
+            for quote in quotes
+            for label, text in blocks_in(call).items()
+            if quote in text
+        ]
+        return form(self.patch_tokens * max(len(patches), 1), patches=patches)
 
     def scope(self, call):
         return scope(edit("rewrite", "5.2", instruction="Make it more concrete."))
 
     def edit(self, call):
         return prose(PATCH, call.user)
+
+    def classic_plan(self, call):
+        return prose(PLAN, call.user)
+
+    def classic_outline(self, call):
+        return prose(OUTLINE, call.user)
 
     def whole(self, call):
         """The article in one reply: a rewrite, or the answer to one plain prompt."""

@@ -5,10 +5,9 @@ from typing import get_args
 import pytest
 
 from agent.llm import types
-from agent.planning.plan import Kind
 from agent.sources import documents
 from bots.messages import Markdown, Words, catalogue, titled
-from memory.articles import Check
+from memory.articles import Finder
 
 
 def entries(language):
@@ -42,11 +41,11 @@ def test_the_chinese_is_translated():
         ("halt", get_args(types.Cause)),
         ("halt", ["out_of_time", "article_budget", "daily_budget", "internal"]),
         ("unreadable", get_args(documents.Cause)),
-        ("issue", get_args(Check)),
-        ("kind", get_args(Kind)),
+        ("issue", get_args(Finder)),
+        ("issue", ["limit", "missing_section", "extra_section", "cut_off", "stock_phrase"]),
     ],
 )
-def test_every_cause_check_and_kind_has_words(table, names):
+def test_every_cause_and_check_has_words(table, names):
     assert set(names) <= set(catalogue("en")[table])
 
 
