@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from functools import partial
 
+from agent import small_model
 from agent.context import Options
 from agent.graph import build_graph
 from agent.llm import embedded
@@ -36,6 +37,8 @@ async def open_dispatcher(
     listening: bool = True,
 ) -> AsyncIterator[Dispatcher]:
     """A dispatcher that is at work, and listening on each platform unless told not to."""
+    if settings.is_small_model:
+        settings = _with_small_defaults(settings)
     async with AsyncExitStack() as stack:
         storage = await stack.enter_async_context(open_storage(settings))
         for platform in platforms:
@@ -87,13 +90,14 @@ def open_storage(
 @asynccontextmanager
 async def open_models(settings: Settings) -> AsyncIterator[Models]:
     """The configured server's models or, without one, the embedded model."""
+    models = small_model.SmallModels if settings.is_small_model else Models
     async with AsyncExitStack() as stack:
         if settings.is_embedded:
             tokens = settings.copydesk_context_tokens or embedded.CONTEXT_TOKENS
             local = embedded.Embedded(settings.copydesk_model or embedded.default_model(), tokens)
             stack.push_async_callback(local.close)
             await local.load()
-            yield Models(
+            yield models(
                 local,
                 context_tokens=tokens,
                 concurrency=1,
@@ -110,7 +114,7 @@ async def open_models(settings: Settings) -> AsyncIterator[Models]:
             fast_effort=settings.copydesk_fast_reasoning_effort,
         )
         stack.push_async_callback(hosted.close)
-        yield Models(
+        yield models(
             hosted,
             context_tokens=settings.copydesk_context_tokens or HOSTED_CONTEXT_TOKENS,
             context_is_a_guess=not settings.copydesk_context_tokens,
@@ -157,6 +161,15 @@ async def _scheduler(
             at_once=at_once,
             only_thread=only_thread,
         )
+
+
+def _with_small_defaults(settings: Settings) -> Settings:
+    defaults = {
+        "copydesk_max_revisions": small_model.REVISIONS,
+        "copydesk_words_per_call": small_model.WORDS_PER_CALL,
+    }
+    unset = defaults.keys() - settings.model_fields_set
+    return settings.model_copy(update={name: defaults[name] for name in unset})
 
 
 def _web_search(settings: Settings) -> WebSearch | None:

@@ -71,6 +71,7 @@ class Settings(BaseSettings):
     openai_base_url: HttpUrl | None = None
     copydesk_model: str | None = None
     copydesk_fast_model: str | None = None
+    copydesk_small_model: bool | None = None
     copydesk_judge_model: str | None = None
     copydesk_reasoning_effort: Effort = "default"
     copydesk_fast_reasoning_effort: Effort = "low"
@@ -126,6 +127,10 @@ class Settings(BaseSettings):
     @property
     def is_embedded(self) -> bool:
         return not (self.openai_api_key or self.openai_base_url)
+
+    @property
+    def is_small_model(self) -> bool:
+        return self.is_embedded if self.copydesk_small_model is None else self.copydesk_small_model
 
     @property
     def database_url(self) -> str:

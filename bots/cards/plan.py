@@ -12,17 +12,17 @@ from bots.messages import Markdown, Words, joined, lines, paragraphs, titled
 def plan_card(state: State, words: Words, *, before: Sequence[str], house: int, own: int) -> Card:
     """`before` holds the last plan's headings; `house` and `own` count the rules in force."""
     plan, brief = plan_of(state), state["brief"]
+    about = [
+        plan["audience"] and words("plan.audience", audience=plan["audience"]),
+        plan["kind"][:1].upper() + plan["kind"][1:],
+        _limits("", brief, words)
+        or words("limit.free", amount=amount(plan["length"], brief["language"], words)),
+        words.language_name(brief["language"]),
+    ]
     head = lines(
         words("plan.head", number=state["plans"], title=plan["title"]),
         _difference(before, state["outline"], words),
-        words(
-            "plan.about",
-            audience=plan["audience"],
-            kind=plan["kind"][:1].upper() + plan["kind"][1:],
-            length=_limits("", brief, words)
-            or words("limit.free", amount=amount(plan["length"], brief["language"], words)),
-            language=words.language_name(brief["language"]),
-        ),
+        joined(" · ", about),
         plan["claim"] and words("plan.claim", claim=without_marks(plan["claim"])),
     )
     parts = (_part(number, part, state, words) for number, part in enumerate(state["outline"], 1))
@@ -53,7 +53,8 @@ def _limits(section: str, brief: Brief, words: Words) -> Markdown:
 def _part(number: int, part: Part, state: State, words: Words) -> Markdown:
     points = joined("; ", (without_marks(point).rstrip(".。") for point in part["points"]))
     budget = _limits(part["id"], state["brief"], words) or part["budget"]
-    line = words("plan.part", number=number, heading=part["heading"], budget=budget, points=points)
+    line = words("plan.part", number=number, heading=part["heading"], budget=budget)
+    line = words("plan.points", part=line, points=points) if points else line
     is_unsupported = state["passages"] and not part["passages"]
     return joined(" ", [line, words("plan.unsupported")]) if is_unsupported else line
 
