@@ -25,9 +25,12 @@ def measures(draft: Draft) -> list[Measure]:
     """One for each limit. An item that is gone from the draft has none."""
     article, found = draft["sections"], []
     names = {"": ""} | {section["id"]: heading_of(section) for section in article}
+    items = {limit["section"] for limit in draft["limits"]} & names.keys() - {""}
     for limit in draft["limits"]:
         if limit["section"] in names:
             value = _count(article, limit["section"], limit["unit"], draft["language"])
+            if items and limit["unit"] == "items" and not limit["section"]:
+                value = len(items)  # whatever lists and subheadings they hold
             found.append(Measure(limit=limit, name=names[limit["section"]], value=value))
     return found
 

@@ -17,7 +17,7 @@ from agent.versions import next_version
 
 # What belongs to a text on either side of its words: "# " and a quotation mark, or a full stop.
 _OPENING = re.compile(r"(?:^[#>*+\- \t]+)?[*_\"“'‘(\[《「]*\Z", re.MULTILINE)
-_CLOSING = re.compile(r"[^\w\s]*")
+_CLOSING = re.compile(r"[^\w\s]*(?:\s*\Z)?")
 
 
 class OwnDraft(NamedTuple):

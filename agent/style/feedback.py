@@ -6,6 +6,7 @@ from typing import Any, Literal
 import regex
 from pydantic import BaseModel
 
+from agent.document.markdown import code_in_message
 from agent.llm.client import Models
 from agent.prompts import prompt
 from agent.style.forgetting import note_teaching
@@ -16,8 +17,8 @@ from memory.preferences import Origin, Preferences
 from memory.records import Records
 from memory.threads import ThreadRecords
 
-# Markdown's own ways to say "these are not my words": a fence, a quoted line, and Discord's >>>.
-_QUOTED = regex.compile(r"```(?s:.*?)(?:```|\Z)|^[ \t]*>>>(?s:.*)|^[ \t]*>.*", regex.MULTILINE)
+# Markdown's own ways to say "these are not my words": a quoted line, and Discord's >>>.
+_QUOTED = regex.compile(r"^[ \t]*>>>(?s:.*)|^[ \t]*>.*", regex.MULTILINE)
 
 
 class Wish(BaseModel):
@@ -63,7 +64,7 @@ async def learn_wishes(
     thread: ThreadRecords, owner: str, wishes: Sequence[Wish], text: str, origin: Origin
 ) -> Lesson:
     """Carry out the wishes that the person's own words bear out."""
-    preferences, own_words = Preferences(thread.store, owner), _QUOTED.sub("\n", text)
+    preferences, own_words = Preferences(thread.store, owner), _own_words(text)
     lesson = Lesson()
     for wish in wishes:
         if not (words := evidence(wish.quote, own_words)):
@@ -81,3 +82,11 @@ async def learn_wishes(
                 await note_teaching(thread, words, owner, rule)
             lesson += taught
     return lesson
+
+
+def _own_words(text: str) -> str:
+    """Without what is quoted, or pasted as a block. Code within a line may be a word in a rule."""
+    for _, start, end in reversed(code_in_message(text)):
+        if text.startswith(("```", "~~~"), start):
+            text = f"{text[:start]}\n{text[end:]}"
+    return _QUOTED.sub("\n", text)

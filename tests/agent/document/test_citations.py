@@ -19,7 +19,7 @@ PAGE = "[Page](https://b.example/x_%28y%29)"
 
 
 def rendered(text, passages=PASSAGES, language="English"):
-    return render(empty_draft(language, 0) | {"sections": parse(text)}, passages)
+    return render(empty_draft(language) | {"sections": parse(text)}, passages)
 
 
 def test_an_id_always_means_the_same_passage():
