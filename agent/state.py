@@ -86,6 +86,19 @@ class Edit(TypedDict):
     length: int  # that the targets are to have together, or 0
     language: str  # to translate into
     passages: NotRequired[list[str]]  # the ids of those that bear on its request
+    limit: NotRequired[Limit]  # the length as it was asked for; `length` is that in words
+
+
+class Suggestion(TypedDict):
+    """A proofreader's change, with the words around it, by which it is found again."""
+
+    number: int
+    section: str
+    before: str
+    old: str
+    new: str
+    after: str
+    reason: str
 
 
 class Round(TypedDict):
@@ -181,6 +194,8 @@ class EditingState(TypedDict):
     changes: list[Reply]  # not yet made
     held: list[Reply]  # changes that wait for the answer to the open question
     edits: list[Edit]
+    suggestions: list[Suggestion]  # neither accepted nor rejected yet
+    proofreadings: int  # how many were made
 
 
 class VersionState(TypedDict):
@@ -253,6 +268,8 @@ def blank(article: int = 1) -> State:
         loop=None,
         declined=[],
         edits=[],
+        suggestions=[],
+        proofreadings=0,
         proof=None,
         version=0,
         approvals=[],

@@ -50,21 +50,23 @@ def agreed(state: State, edits: Sequence[Edit]) -> Draft:
 def _limits(draft: Draft, edits: Sequence[Edit]) -> list[Limit]:
     """A length that people ask for replaces the old. After any change, only bounds still hold."""
     ids = {EVERYTHING: ""} | {str(n): one["id"] for n, one in enumerate(draft["sections"])}
-    asked = {
-        ids[edit["targets"][0]]: edit["length"]
+    asked = [
+        edit.get("limit", Limit(section="", unit="words", least=0, most=0, target=edit["length"]))
+        | {"section": ids[edit["targets"][0]]}
         for edit in edits
-        if edit["length"] and len(edit["targets"]) == 1 and edit["targets"][0] in ids
-    }
-    bounds = [
-        limit | {"target": 0}
-        for limit in draft["limits"]
-        if (limit["least"] or limit["most"])
-        and (limit["section"] not in asked or limit["unit"] == "characters")
+        if edit["length"] and edit["action"] != "add_section" and len(edit["targets"]) == 1
+        if edit["targets"][0] in ids
     ]
-    return bounds + [
-        Limit(section=name, unit="words", least=0, most=0, target=words)
-        for name, words in asked.items()
-    ]
+
+    def is_replaced(old: Limit) -> bool:
+        """A platform's limit in characters holds, whatever is asked in words."""
+        return any(
+            new["section"] == old["section"] and old["unit"] in (new["unit"], "words", "seconds")
+            for new in asked
+        )
+
+    bounds = [one for one in draft["limits"] if one["least"] or one["most"]]
+    return [*(one | {"target": 0} for one in bounds if not is_replaced(one)), *asked]
 
 
 def recorded(

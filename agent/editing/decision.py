@@ -3,10 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from agent.document.lengths import MAX_LENGTH
-from agent.editing.kinds import KINDS, new_edit
-from agent.editing.reading import Doubt, Part, Proposed, Reading, Request
-from agent.editing.working_copy import EVERYTHING, WorkingCopy, targets_in
+from agent.editing.proposals import as_edit, fault_of, is_blind
+from agent.editing.reading import Doubt, Part, Reading, Request
 from agent.state import Edit, Notice, Reply, State, notice
 
 
@@ -143,45 +141,9 @@ def _outcome(
         if is_own(one.request)
     ]
     for proposed in (one for one in reading.edits if is_own(one.request)):
-        edit = _as_edit(proposed, reply)
-        if cause := _fault(edit, state):
+        edit = as_edit(proposed, reply, state["draft"]["language"])
+        if cause := fault_of(edit, state):
             refusals.append(not_done(reply, proposed.instruction, cause=cause))
         else:
-            edits.append(edit | {"action": "rewrite"} if _is_blind(edit, state, abridged) else edit)
+            edits.append(edit | {"action": "rewrite"} if is_blind(edit, state, abridged) else edit)
     return edits, refusals
-
-
-def _as_edit(proposed: Proposed, reply: Reply) -> Edit:
-    lacks_words = proposed.action in ("revise", "replace", "insert") and not (
-        proposed.new.strip() or (proposed.action == "revise" and proposed.old)
-    )
-    return new_edit(
-        "rewrite" if lacks_words or proposed.action not in KINDS else proposed.action,
-        *(target.strip("[] ").casefold() for target in proposed.targets),
-        instruction=proposed.instruction.strip() or reply["text"],
-        old=proposed.old if proposed.action == "revise" else proposed.old.strip(),
-        new=proposed.new if proposed.action == "revise" and proposed.old else proposed.new.strip(),
-        length=max(proposed.length, 0),
-        language=proposed.language.strip(),
-    )
-
-
-def _fault(edit: Edit, state: State) -> str:
-    targets = edit["targets"]
-    if not targets or not set(targets) <= targets_in(state["draft"]["sections"]):
-        return "unplaced"
-    if edit["action"] in ("replace", "remove") and EVERYTHING in targets and not edit["old"]:
-        return "unplaced"  # it would erase the article
-    return "too_long" if edit["length"] > MAX_LENGTH else ""
-
-
-def _is_blind(edit: Edit, state: State, abridged: Collection[str]) -> bool:
-    """Whether new words would overwrite text that the model did not see, or a person's wording."""
-    if edit["action"] != "revise" or edit["old"]:
-        return False
-    draft = state["draft"]
-    where = [
-        b for b in WorkingCopy(draft["sections"]).prose(edit["targets"]) if b.kind != "heading"
-    ]
-    lost = [wording for wording in draft["verbatim"] if wording not in edit["new"]]
-    return any(b.label in abridged or any(wording in b.text for wording in lost) for b in where)

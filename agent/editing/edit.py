@@ -14,11 +14,15 @@ from agent.editing import agreements
 from agent.editing.agreements import Rewrite
 from agent.editing.decision import not_done
 from agent.editing.kinds import KINDS, in_order
+from agent.editing.proofreader import proofread
 from agent.editing.rewriter import Run, rewrite, runs
+from agent.editing.suggestions import latest_gate
 from agent.editing.working_copy import WorkingCopy
 from agent.sources.material import fitting, look_up
-from agent.state import Edit, Notice, State, notice
+from agent.state import Edit, Notice, State, Update, notice
 from agent.versions import next_version
+
+_DONE: Update = {"edits": [], "changes": []}
 
 
 async def edit(state: State, context: Context) -> Command[Literal["publish", "listen"]]:
@@ -32,13 +36,13 @@ async def edit(state: State, context: Context) -> Command[Literal["publish", "li
     await editor.write({one["instruction"]: ids for one, ids in zip(edits, found, strict=True)})
     sections = editor.copy.article()
 
-    update = {"edits": [], "changes": [], "passages": passages, "removed": editor.removed}
-    notices = [notice("verbatim_kept")] if editor.blocked else []
-    idle = [one for one in edits if one not in editor.made and one not in editor.blocked]
     if not length(body_of(sections)):
-        notices, sections = [notice("unchanged", why="emptied", words="")], before
-    else:
-        notices += _explained(idle, state, is_all=len(idle) == len(edits))
+        emptied = notice("unchanged", why="emptied", words="")
+        return Command(goto="listen", update=_DONE | {"notices": [emptied]})
+    update, remarks = await _suggested(editor.copy, editor.briefing)
+    update |= _DONE | {"passages": passages, "removed": editor.removed}
+    notices = [notice("verbatim_kept")] if editor.blocked else []
+    notices += _explained(editor.idle(edits), state, is_all=editor.idle(edits) == edits) + remarks
     if text_of(sections) == text_of(before):
         await context.thread.unpublished.clear()  # so that asking again gets a fresh try
         notices = notices or [notice("unchanged", why="same", words="")]
@@ -50,12 +54,30 @@ async def edit(state: State, context: Context) -> Command[Literal["publish", "li
     return Command(goto="publish", update=update | {"proof": version, "notices": notices})
 
 
+async def _suggested(copy: WorkingCopy, briefing: Briefing) -> tuple[Update, list[Notice]]:
+    """The suggestions that are open after these edits, and what is to be said about them."""
+    state = briefing.state
+    notices = copy.suggestions.report()
+    if not state["suggestions"] and any(KINDS[e["action"]].on_suggestions for e in state["edits"]):
+        notices = [notice("no_suggestions")]
+    if not copy.to_proofread:
+        return {"suggestions": copy.suggestions.open}, notices
+    blocks = copy.prose([t for one in copy.to_proofread for t in one["targets"]], headings=True)
+    found = await proofread(blocks, [one["instruction"] for one in copy.to_proofread], briefing)
+    count = state["proofreadings"] + 1
+    gate = str(latest_gate(state | {"proofreadings": count}))
+    card = notice("suggestions", suggestions=found, gate=gate)
+    return {"suggestions": found, "proofreadings": count}, [*notices, card]
+
+
 async def _working_copy(state: State, context: Context) -> WorkingCopy:
     article = state["draft"]["sections"]
     # A new section may not take a dropped one's id, which a late reply or an old copy may mean.
     versions = (await context.thread.versions(state["article"]).all()).values()
     return WorkingCopy(
-        article, used_ids=(s["id"] for v in versions for s in v["draft"]["sections"])
+        article,
+        used_ids=(section["id"] for one in versions for section in one["draft"]["sections"]),
+        suggestions=state["suggestions"],
     )
 
 
@@ -90,7 +112,7 @@ class _Editor:
             ids = [*cited(run.text, state["passages"]), *handed, *ids]
             return await rewrite(run, self.briefing, fitting(ids, state["passages"], context))
 
-        todo = runs(self.copy)
+        todo = runs(self.copy, state["draft"]["limits"])
         for run, reply in zip(todo, await side_by_side(map(written, todo)), strict=True):
             if reply is None:
                 self.blocked += run.edits
@@ -98,6 +120,11 @@ class _Editor:
                 self.copy.overwrite(run.blocks, text)
                 self.made += run.edits
                 self.rewrites += [Rewrite(one, run.text, text) for one in run.edits]
+
+    def idle(self, edits: Sequence[Edit]) -> list[Edit]:
+        """Those that were to change the text, and found nothing to change."""
+        explained = [*self.made, *self.blocked, *self.copy.to_proofread]
+        return [e for e in edits if e not in explained and not KINDS[e["action"]].on_suggestions]
 
     def _checked(self, text: str) -> str:
         """The model's words exactly, but for any citation or link that nobody supplied."""

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from agent.document.front_matter import FRONT_MATTER
 from agent.document.structure import Block, heading_words
 from agent.editing import wording
+from agent.editing.suggestions import applied
 from agent.editing.working_copy import EVERYTHING, FRONT, WorkingCopy
 from agent.state import Edit
 
@@ -22,14 +23,15 @@ _DEFINITION = re.compile(r"^ {0,3}(\[[^\]]+\]):", re.MULTILINE)  # of a footnote
 class Kind:
     usage: str
     apply: Handler
+    on_suggestions: bool  # its targets are their numbers, and not parts of the text
 
 
 KINDS: dict[str, Kind] = {}
 
 
-def kind(usage: str) -> Callable[[Handler], Handler]:
+def kind(usage: str, *, on_suggestions: bool = False) -> Callable[[Handler], Handler]:
     def declare(handler: Handler) -> Handler:
-        KINDS[handler.__name__] = Kind(usage, handler)
+        KINDS[handler.__name__] = Kind(usage, handler, on_suggestions)
         return handler
 
     return declare
@@ -96,7 +98,8 @@ def replace(edit: Edit, copy: WorkingCopy) -> None:
 def _overwrite(edit: Edit, copy: WorkingCopy) -> None:
     """Code within the targets stays where it is, unless the new text has its own copy."""
     targets, new = edit["targets"], edit["new"]
-    if not (where := copy.prose(targets, headings=new.startswith("#"))):
+    brings_heading = 0 < len(new) - len(new.lstrip("#")) <= (copy.heading_level or 2)
+    if not (where := copy.prose(targets, headings=brings_heading)):
         return
     copy.remove(b for b in copy.named(targets) if b not in where and b.text in new)
     is_heading_alone = where[0].kind == "heading" and "\n" not in new
@@ -116,6 +119,26 @@ def insert(edit: Edit, copy: WorkingCopy) -> None:
         if (text := wording.insert_after(block.text, edit["old"], edit["new"])) != block.text:
             copy.write(block, text)
             return
+
+
+@kind(
+    'the open suggestions whose numbers are the targets, or "all", are made.', on_suggestions=True
+)
+def accept(edit: Edit, copy: WorkingCopy) -> None:
+    for suggestion in copy.suggestions.take(_numbers(edit)):
+        if change := applied(suggestion, copy.prose([EVERYTHING], headings=True)):
+            copy.write(*change)
+        copy.suggestions.fates["accepted" if change else "outdated"].append(suggestion["number"])
+
+
+@kind("the same for suggestions that are turned down. Any others stay open.", on_suggestions=True)
+def reject(edit: Edit, copy: WorkingCopy) -> None:
+    rejected = copy.suggestions.take(_numbers(edit))
+    copy.suggestions.fates["rejected"] += [one["number"] for one in rejected]
+
+
+def _numbers(edit: Edit) -> list[int] | None:
+    return None if EVERYTHING in edit["targets"] else [int(one) for one in edit["targets"]]
 
 
 @kind('the targets but the last, blocks or sections, go after the last. After "0" is the start.')
@@ -192,6 +215,14 @@ def add_section(edit: Edit, copy: WorkingCopy) -> None:
         heading = f"{'#' * copy.heading_level} {heading_words(edit['new'])}"
         copy.add(heading, after=number, kind="heading")
     _hand_to_writer([copy.add("", after=number)], edit, copy)
+
+
+@kind(
+    "a proofreader marks the mistakes in the targets as numbered suggestions, and changes nothing."
+    " It is for proofreading, checking or marking up; whoever asks to fix typos wants them revised."
+)
+def proofread(edit: Edit, copy: WorkingCopy) -> None:
+    copy.to_proofread.append(edit)
 
 
 def _hand_to_writer(some: Sequence[Block], edit: Edit, copy: WorkingCopy) -> None:

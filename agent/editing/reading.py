@@ -45,6 +45,10 @@ class Proposed(_Form):
     length: int = Field(
         default=0, description="if the person states one for the targets together; else 0"
     )
+    unit: Literal["words", "characters", "seconds"] = Field(
+        default="words", description="字 is words"
+    )
+    bound: Literal["about", "most", "least"] = "about"
     language: str = Field(default="", description="to translate into, named in English; else empty")
 
 
@@ -91,7 +95,7 @@ async def read(requests: Sequence[Request], briefing: Briefing) -> tuple[Reading
         return briefing.prompt(
             "scope",
             temperature=0.3,
-            max_tokens=min(LONGEST_REPLY, context.models.context_tokens // 4),
+            max_tokens=briefing.reply_cap(LONGEST_REPLY),
             blocks=shown,
             is_abridged=is_abridged,
             size=length(text_of(article[1:])),
@@ -99,6 +103,7 @@ async def read(requests: Sequence[Request], briefing: Briefing) -> tuple[Reading
             passages=fitting(ids, state["passages"], context),
             examples=briefing.style.examples_for(words),
             reviews=reviews,
+            suggestions=state["suggestions"],
             version=state["version"],
             requests=[(request, _old_headings(request.seen, article)) for request in requests],
             asked=state["asked"],

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agent.briefing import Briefing
-from agent.document.structure import Block, heading_words
+from agent.document.lengths import describe, measures, miss
+from agent.document.structure import FRONT, Block, heading_words
 from agent.document.text import find_quote, length
 from agent.editing.working_copy import EVERYTHING, WorkingCopy
 from agent.llm.tokens import estimate_tokens
 from agent.state import Edit
 from agent.unpublished import once
-from memory.articles import Passages
+from memory.articles import Limit, Measure, Passages, Section
 
 LONGEST_RUN = 900  # words that are rewritten in one call
 SHORTEST_SECTION = 60  # words, for a new one
-LENGTH_MISS = 0.2  # a length that is off by this share gets one more try
 CONTEXT_TOKENS = 1500  # on each side of a passage
 
 
@@ -25,6 +25,7 @@ class Run:
     blocks: list[Block]
     edits: list[Edit]
     length: int  # wanted, or 0
+    limits: list[Limit]  # its share of a length, and those of an item or piece that it is all of
     before: str
     after: str
 
@@ -37,16 +38,25 @@ class Run:
         return next((edit["language"] for edit in self.edits if edit["language"]), "")
 
 
-def runs(copy: WorkingCopy) -> list[Run]:
+def runs(copy: WorkingCopy, limits: Sequence[Limit]) -> list[Run]:
     """Group what is to be written, so that two requests about one passage make one rewrite."""
     every, found = copy.named([EVERYTHING], headings=True), []
     for group in _groups(copy):
         edits = _edits_of(group, copy)
         start = every.index(group[0])
         before, after = _joined(every[:start]), _joined(every[start + len(group) :])
+        own = [limit for limit in limits if _is_all_of(limit["section"], group, every)]
         wanted = max(_share(edit, group, copy) for edit in edits)
-        found.append(Run(group, edits, wanted, before, after))
+        is_among_own = any(one | {"section": ""} == e.get("limit") for one in own for e in edits)
+        share = Limit(section="", unit="words", least=0, most=0, target=wanted)
+        shares = [share] if wanted and not is_among_own else []
+        found.append(Run(group, edits, wanted, [*own, *shares], before, after))
     return found
+
+
+def _is_all_of(section: str, group: Sequence[Block], every: Sequence[Block]) -> bool:
+    body = [b for b in every if b.kind == "prose" and section in ("", b.section)]
+    return bool(body) and all(block in group for block in body)
 
 
 def _groups(copy: WorkingCopy) -> list[list[Block]]:
@@ -95,6 +105,16 @@ async def rewrite(run: Run, briefing: Briefing, passages: Passages) -> str | Non
     room = min(CONTEXT_TOKENS, context.models.context_tokens // 12)
     instructions = list(dict.fromkeys(map(_instruction, run.edits)))
 
+    language = run.language or state["draft"]["language"]
+
+    def measured(text: str) -> list[Measure]:
+        item = [Section(id=FRONT, text=""), Section(id="run", text=text)]
+        own = [limit | {"section": limit["section"] and "run"} for limit in run.limits]
+        return measures(state["draft"] | {"sections": item, "limits": own, "language": language})
+
+    def size(text: str) -> str:
+        return ", ".join(f"{one['value']} {one['limit']['unit']}" for one in measured(text))
+
     async def attempt(first_try: str = "", complaint: str = "") -> str:
         prompt = briefing.prompt(
             "edit",
@@ -107,8 +127,8 @@ async def rewrite(run: Run, briefing: Briefing, passages: Passages) -> str | Non
             instructions=instructions,
             draft=state["draft"],
             keep=keep,
-            wanted=run.length and f"about {run.length} words",
-            size=length(run.text),
+            wanted="; ".join(describe(limit, language) for limit in run.limits),
+            size=size(run.text),
             passages={} if run.language else passages,
             examples=briefing.style.examples_for(" ".join(instructions)),
             first_try=first_try,
@@ -120,15 +140,15 @@ async def rewrite(run: Run, briefing: Briefing, passages: Passages) -> str | Non
     def is_faithful(text: str) -> bool:
         return all(wording in text for wording in keep)
 
-    def miss(text: str) -> float:
-        return abs(length(text) / run.length - 1) if run.length else 0
+    def off_by(text: str) -> float:
+        return max((abs(miss(one)) for one in measured(text)), default=0)
 
     tries = [first := await attempt()]
     if not is_faithful(first):
         tries.append(await attempt(first, "altered wording that must stay"))
-    elif miss(first) > LENGTH_MISS:
-        tries.append(await attempt(first, f"had {length(first)}"))
-    return min(filter(is_faithful, tries), key=miss, default=None)
+    elif off_by(first):
+        tries.append(await attempt(first, f"had {size(first)}"))
+    return min(filter(is_faithful, tries), key=off_by, default=None)
 
 
 def _instruction(edit: Edit) -> str:

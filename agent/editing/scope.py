@@ -11,8 +11,9 @@ from agent.briefing import briefed
 from agent.context import Context
 from agent.editing.decision import decide
 from agent.editing.reading import Reading, Request, read
+from agent.editing.suggestions import SUGGESTIONS, latest_gate
 from agent.editing.typed import NoSuchSection, typed_edit
-from agent.editing.working_copy import EVERYTHING, section_of
+from agent.editing.working_copy import section_of
 from agent.gates import Gate
 from agent.sources.material import look_up
 from agent.state import Edit, Notice, State, notice
@@ -40,11 +41,14 @@ async def scope(state: State, context: Context) -> Command[Literal["edit", "list
 
 
 async def _requests(state: State, context: Context) -> tuple[list[Request], list[Notice]]:
-    """The waiting requests and the new ones, but for those that name a section that is gone."""
+    """The waiting requests and the new ones, but for those about something that is gone."""
     article, requests, notices = state["draft"]["sections"], [], []
     for reply in (*state["held"], *state["changes"]):
         gate, is_held = Gate.parse(reply["seen"]), reply in state["held"]
-        has_seen_draft = gate.article == state["article"] and gate.stage != "plan"
+        if gate.stage == SUGGESTIONS and gate != latest_gate(state):
+            notices.append(notice("suggestions_replaced", by=reply["by"]))
+            continue
+        has_seen_draft = gate.article == state["article"] and gate.stage in ("draft", "final")
         number = gate.version if has_seen_draft else state["version"]
         seen = (await context.thread.version(state["article"], number))["draft"]["sections"]
         try:
@@ -70,4 +74,4 @@ def _overlap(a: Edit, b: Edit) -> bool:
     if a["old"] and b["old"]:
         return a["old"] in b["old"] or b["old"] in a["old"]
     first, second = ({section_of(target) for target in edit["targets"]} for edit in (a, b))
-    return bool(first & second - {EVERYTHING})
+    return bool(first & second)

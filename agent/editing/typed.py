@@ -18,6 +18,7 @@ _SECTION = rf"(?:section \d{{1,4}}|the last section|第 ?(?:{_NUMBER}) ?节|最�
 _SLOTS = {
     "OLD": rf"(?P<old>{_QUOTED})",
     "NEW": rf"(?P<new>{_QUOTED})",
+    "NUMBERS": r"(?P<numbers>\d{1,4}(?:(?:[,，、和 ]|and)+\d{1,4})*)",
     "SECTION": rf"(?P<a>{_SECTION})",
     "A": rf"(?P<a>{_SECTION}|{_NUMBER})",
     "B": rf"(?P<b>{_SECTION}|{_NUMBER})",
@@ -30,6 +31,11 @@ class _Slots:
     new: str = ""
     a: str = ""
     b: str = ""
+    numbers: str = ""
+
+    @property
+    def chosen(self) -> list[str]:
+        return re.findall(r"\d+", self.numbers) or [EVERYTHING]
 
 
 # The English form, the Chinese form, and the edit.
@@ -59,6 +65,9 @@ _TABLE: list[tuple[str, str, Callable[[_Slots], Edit]]] = [
         lambda s: new_edit("move", s.a, str(int(s.b) - 1)),
     ),
     ("shorten SECTION", "缩短SECTION", lambda s: new_edit("rewrite", s.a)),
+    ("proofread(?: this| it)?", "请?校对(?:一下)?", lambda _: new_edit("proofread", EVERYTHING)),
+    ("accept (?:all|NUMBERS)", "全部接受|接受 ?NUMBERS", lambda s: new_edit("accept", *s.chosen)),
+    ("reject (?:all|NUMBERS)", "全部拒绝|拒绝 ?NUMBERS", lambda s: new_edit("reject", *s.chosen)),
 ]
 _FORMS = [
     (re.compile(re.sub("[A-Z]+", lambda slot: _SLOTS[slot[0]], form), re.IGNORECASE), build)
@@ -86,10 +95,9 @@ def typed_edit(text: str, article: Article, *, seen: Article) -> Edit | None:
     """The message's section numbers are those of the version `seen`. Raises `NoSuchSection`."""
     for form, build in _FORMS:
         if found := form.fullmatch(text.strip().rstrip(".。")):
-            slots = {
-                name: value[1:-1] if name in ("old", "new") else _section(value, article, seen)
-                for name, value in found.groupdict().items()
-            }
+            slots = found.groupdict("")
+            slots |= {name: slots[name][1:-1] for name in slots.keys() & {"old", "new"}}
+            slots |= {name: _section(slots[name], article, seen) for name in "ab" if name in slots}
             edit = build(_Slots(**slots)) | {"instruction": text}
             return None if _is_ambiguous(edit, article) else edit
     return None

@@ -18,7 +18,8 @@ from agent.document.structure import (
     unused_id,
     with_title,
 )
-from agent.state import Edit
+from agent.editing.suggestions import Suggestions
+from agent.state import Edit, Suggestion
 from memory.articles import Article, Section
 
 EVERYTHING, FRONT = "all", "0"
@@ -36,7 +37,13 @@ def section_of(target: str) -> str:
 
 
 class WorkingCopy:
-    def __init__(self, article: Article, *, used_ids: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        article: Article,
+        *,
+        used_ids: Iterable[str] = (),
+        suggestions: Iterable[Suggestion] = (),
+    ) -> None:
         self._ids = {str(number): section["id"] for number, section in enumerate(article)}
         self._used_ids = {*used_ids, *self._ids.values()}
         self._blocks = {block.label: block for block in blocks(article)}
@@ -56,6 +63,8 @@ class WorkingCopy:
         }
         # The blocks that the writer is to write, and the edits that ask for each.
         self.to_write: dict[str, list[Edit]] = {}
+        self.to_proofread: list[Edit] = []
+        self.suggestions = Suggestions(list(suggestions))
         headings = (one for one in self._blocks.values() if one.label.endswith(".heading"))
         self.heading_level = next((one.level for one in headings), 0)
 

@@ -1,17 +1,24 @@
 """What differs between two versions."""
 
-from agent.document.citations import numbering, with_numbers
+from collections import Counter
+from collections.abc import Iterable
+
+from rapidfuzz.distance import LCSseq
+
+from agent.document.citations import numbering, with_numbers, without_marks
 from agent.document.lengths import size_of
 from agent.document.structure import blocks, heading_of, text_of, title_of
-from agent.document.text import shortened
+from agent.document.text import overlap, shortened
 from bots.cards.common import file_name, markdown_of
 from bots.cards.diffs import redline, word_diff
 from bots.cards.lengths import amount
 from bots.messages import Markdown, Words, joined, paragraphs
 from bots.platform import File
-from memory.articles import Article, Draft, Version
+from memory.articles import Article, Draft, Section, Version
 
 LONGEST_DIFF = 3500  # bytes, as Chinese is denser; beyond it, a file is easier to read than a chat
+LONGEST_OPENING = 60  # characters, of a paragraph that was moved
+MOSTLY = 0.5  # of its phrases outlive a section that was merged into another
 
 
 def summary(old: Version, new: Version, words: Words) -> Markdown:
@@ -24,9 +31,13 @@ def summary(old: Version, new: Version, words: Words) -> Markdown:
         if before.get(name, text) != text
     ]
     added = [_titled(n, now, words) for n, name in enumerate(after) if name not in before]
-    dropped = [_titled(n, was, words) for n, name in enumerate(before) if name not in after]
+    gone = [n for n, name in enumerate(before) if name not in after]
+    absorbed = [n for n in gone if overlap(was[n]["text"], text_of(now)) > MOSTLY]
+    merged = [_titled(n, was, words) for n in absorbed]
+    dropped = [_titled(n, was, words) for n in gone if n not in absorbed]
     is_alone = len(changed) == 1 and len(now) > 2 and list(before) == list(after)
-    kinds = {"only_changed" if is_alone else "changed": changed, "added": added, "dropped": dropped}
+    kinds = {"only_changed" if is_alone else "changed": changed, "added": added}
+    kinds |= {"merged": merged, "dropped": dropped}
     parts = [
         words(f"version.{k}", sections=words.listed(some)) for k, some in kinds.items() if some
     ]
@@ -50,17 +61,49 @@ def details(old: Version, new: Version, words: Words) -> tuple[Markdown, tuple[F
     both = text_of([*sections, *old["draft"]["sections"]])
     numbers = numbering(both, old["passages"] | new["passages"])
 
-    def diff(name: str) -> Markdown:
-        was, now = (with_numbers(side.get(name, ""), numbers) for side in (before, after))
-        return Markdown(word_diff(was, now))
+    moved = _moved_blocks(old, new)
 
-    order = _order(sections, words) if _is_reordered(old, new) else ""
-    text = paragraphs(order, *map(diff, after | before))
+    def shown(texts: Iterable[str]) -> str:
+        every = blocks([Section(id="", text=text) for text in texts])
+        return with_numbers("\n\n".join(b.text for b in every if b.text not in moved), numbers)
+
+    # Compared in the new order, so that only the words that changed stand out.
+    staying = iter(before[name] for name in after if name in before)
+    was = [next(staying) if name in after else text for name, text in before.items()]
+    openings = (shortened(without_marks(text), LONGEST_OPENING) for text in moved)
+    text = paragraphs(
+        _order(sections, words) if _is_reordered(old, new) else "",
+        *(words("version.moved", text=opening) for opening in openings),
+        Markdown(word_diff(shown(was), shown(after.values()))),
+    )
     if len(text.encode()) <= LONGEST_DIFF:
         return text, ()
     page = redline(markdown_of(old), markdown_of(new), title_of(sections))
     name = file_name(new, f"-v{old['number']}-to-v{new['number']}.html")
     return words("version.too_large"), (File(name, page),)
+
+
+def _moved_blocks(old: Version, new: Version) -> list[str]:
+    """The paragraphs that have changed places within the sections that both versions have."""
+    before, after = _texts(old), _texts(new)
+    was, now = (
+        {
+            name: [b.text for b in blocks([Section(id=name, text=text)])]
+            for name, text in side.items()
+        }
+        for side in (before, after)
+    )
+    shared = [name for name in after if name in before]
+    arrivals = (
+        now[name][change.dest_pos]
+        for name in shared
+        for change in LCSseq.editops(was[name], now[name])
+        if change.tag == "insert"
+    )
+    old_texts, new_texts = (
+        Counter(t for name in shared for t in side[name]) for side in (was, now)
+    )
+    return [text for text in arrivals if old_texts[text] == new_texts[text] == 1]
 
 
 def _order(article: Article, words: Words) -> Markdown:

@@ -6,12 +6,25 @@ from collections.abc import Iterable, Iterator
 import regex
 
 from agent.document.diffs import Run, compare, spaced_words
+from agent.document.structure import blocks, parse
 from bots.messages.escaping import escape
 
 _CONTEXT = 8  # words kept on each side of a change
 # Emphasis cannot cross a line, and a long stretch may have to be split between messages.
 _STRETCH = regex.compile(r"(\s*)(\S(?:.{0,600}\S)?(?!\S)|\S{1,600})")
 _MARKS = {"same": "", "del": "~~", "ins": "**"}
+_SIGNS = [
+    (regex.compile(marks, regex.MULTILINE), sign)
+    for marks, sign in [
+        (r"^ *\|[-:| ]+\n", ""),  # the rule under a table's head
+        (r"^ *\| *| *+\| *$", ""),
+        (r" \| ", " │ "),
+        (r"^(?:#{1,6}|>) ", ""),
+        (r"^( *)[-*+] ", r"\1• "),
+        (r"^( *)(\d{1,9})[.)] ", r"\1(\2) "),
+        (r"(\*{1,3})([^\s*](?:[^*\n]*[^\s*])?)\1", r"\2"),
+    ]
+]
 _HAIR_SPACE = "\u200a"
 _PAGE = """<!doctype html>
 <meta charset="utf-8">
@@ -32,8 +45,25 @@ ins {{ color: #055d20; background: #dafbe1 }}
 
 def word_diff(before: str, after: str) -> str:
     """The changed paragraphs as Markdown; empty if no more than spacing changed."""
-    changed = [runs for runs in compare(before, after) if any(run.kind != "same" for run in runs)]
+    # Where the words are the same, it is their marks that have changed.
+    changed = _changed(_as_read(before), _as_read(after)) or _changed(before, after)
     return "\n\n".join(_markdown(_elide(runs)) for runs in changed)
+
+
+def _changed(before: str, after: str) -> list[list[Run]]:
+    return [runs for runs in compare(before, after) if any(run.kind != "same" for run in runs)]
+
+
+def _as_read(markdown: str) -> str:
+    """Lists, tables, headings and emphasis in signs that a message need not escape."""
+
+    def plain(prose: str) -> str:
+        for marks, sign in _SIGNS:
+            prose = marks.sub(sign, prose)
+        return prose
+
+    every = blocks(parse(markdown))
+    return "".join((one.text if one.kind == "code" else plain(one.text)) + one.gap for one in every)
 
 
 def redline(before: str, after: str, title: str) -> bytes:

@@ -8,6 +8,7 @@ from agent.document.text import shortened
 from agent.state import Halt, Notice, has_work_left
 from bots.cards.approvals import approval_card
 from bots.cards.plan import plan_card
+from bots.cards.suggestions import settled_card, suggestions_card
 from bots.cards.versions import credit, scores_card, version_card
 from bots.delivery.card import RETRY, Card
 from bots.messages import (
@@ -38,6 +39,10 @@ async def card_for(notice: Notice, thread: Thread) -> Card:
             return await version_card(thread, **values)
         case "scores":
             return await scores_card(thread, **values)
+        case "suggestions":
+            return suggestions_card(thread.words, **values)
+        case "suggestions_settled":
+            return settled_card(thread.words, **values)
         case "stopped":
             return _stopped(thread)
     return await approval_card(kind, values, thread) or Card(_text(kind, values, thread.words))

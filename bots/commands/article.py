@@ -7,12 +7,13 @@ from agent.document.citations import numbering, render, source_of, with_numbers
 from agent.document.lengths import size_of
 from agent.document.structure import text_of
 from agent.review.scores import overall
+from agent.state import Reply
 from bots.cards import changes
 from bots.cards.common import file_name, markdown_file, markdown_of
 from bots.cards.lengths import amount
 from bots.cards.notices import quoted_passage
 from bots.cards.versions import credit
-from bots.commands.declaration import VERSION, Command, Declaration, Group
+from bots.commands.declaration import VERSION, ButtonSpec, Command, Declaration, Group
 from bots.commands.work import as_order
 from bots.delivery.card import Card
 from bots.events import Event
@@ -199,3 +200,15 @@ async def _listed_sources(numbers: dict[str, int], thread: Thread) -> list[str]:
     for title, url in (*((one["title"], one["url"]) for one in given), *used.values()):
         listed.setdefault((title, url), thread.words("sources.uncited", title=title))
     return list(listed.values())
+
+
+async def as_typed(command: Command, reply: Reply, thread: Thread) -> Reply:
+    """For `to_graph`: a click says what its label says, which is a typed edit."""
+    return reply | {"text": str(thread.words(f"button.{command.name}"))}
+
+
+# They are named as they are typed, for a terminal, which shows a button by its name.
+commands.add(
+    Declaration("accept all", button=ButtonSpec(("suggestions",), "primary"), to_graph=as_typed)
+)
+commands.add(Declaration("reject all", button=ButtonSpec(("suggestions",)), to_graph=as_typed))

@@ -12,7 +12,9 @@ from bots.threads.thread import Thread
 NUMBER = r"(\d{1,6})"
 VERSION = rf"(?:v|version |版本)? ?{NUMBER}"
 
-CardKind = Literal["plan", "draft", "final", "progress", "retry", "rules", "own_rules"]
+CardKind = Literal[
+    "plan", "draft", "final", "progress", "retry", "rules", "own_rules", "suggestions"
+]
 
 
 @dataclass(frozen=True)

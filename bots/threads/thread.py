@@ -8,6 +8,7 @@ from typing import cast
 from langchain_core.runnables import RunnableConfig
 
 from agent.context import Cancellation, Context
+from agent.editing.suggestions import latest_gate
 from agent.state import State, blank, has_work_left
 from agent.style.guides import open_proposals
 from agent.upgrade import upgraded
@@ -102,7 +103,9 @@ class Thread:
     async def retire_buttons(self) -> None:
         """Take the buttons off the cards that no longer wait for an answer."""
         gate, retry = self.state["gate"].removesuffix("!"), [RETRY] * has_work_left(self.state)
-        await self.delivery.retire_buttons([gate, *retry, *await open_proposals(self.records)])
+        suggested = self.state["suggestions"] and self.state["stage"] == "draft"
+        live = [gate, *retry, *await open_proposals(self.records)]
+        await self.delivery.retire_buttons(live + [str(latest_gate(self.state))] * bool(suggested))
 
     def account(self, person_key: str) -> Account:
         return Account(self.records, self.state["article"], person_key, self.services.limits)

@@ -7,7 +7,7 @@ import pytest
 
 from tests.e2e.editing import CHINESE, ENGLISH, brought, differing, sections
 from tests.servers.replies.editing import doubt, edit, scope
-from tests.servers.replies.text import tagged
+from tests.servers.replies.text import prose, tagged
 from tests.servers.writer import verdict
 
 TYPED = {
@@ -64,7 +64,67 @@ async def test_every_part_of_a_request_is_done_or_declined_in_one_call(team):
     assert sections(answer.article) == sections(expected)
     assert "Bob: “ein Foto dazu” — Ich habe keine Fotos." in answer.text
     assert "Bob: “Fix the appendix” — I couldn't tell where that goes" in answer.text
+    assert "Moved: “Pick one team. Give it a month.”" in answer.text
+    assert "~~• We merge before lunch.~~" in answer.text
     assert [call.step for call in team.calls("scope", "edit")] == ["scope"]
+
+
+@pytest.mark.on("slack", "discord")
+async def test_the_model_sees_its_own_numbered_issues_and_ideas(team):
+    team.writer.on("review", verdict(6, "Nobody knew why", "Pick one team"))
+    thread = await brought(team)
+    team.writer.on("answer", "1. Small Batches\n2. Trunk Calls")
+    await team.reply(thread, "Bob", "give me other titles")
+    fix = edit("revise", "4.1", old="one team", new="the payments team")
+    team.writer.on("scope", scope(fix, edit("replace", "title", new="Trunk Calls")))
+    answer = await team.reply(thread, "Bob", "fix 2, and use the second title")
+    [call] = team.calls("scope")
+    assert '\n2. "Pick one team": Vague. Be specific.' in tagged(call, "review")
+    assert "2. Trunk Calls" in tagged(call, "conversation")
+    expected = ENGLISH.replace("Merge Daily", "Trunk Calls")
+    assert answer.article == expected.replace("one team", "the payments team")
+
+
+@pytest.mark.on("slack", "discord")
+async def test_one_item_changes_alone_and_is_held_to_its_own_limit_from_then_on(team):
+    thread, short = await brought(team), "Merge before lunch."
+    reading = scope(edit("rewrite", "3", length=30, unit="characters", bound="most"))
+    team.writer.on("scope", reading)
+    team.writer.on("edit", f"{short} And flag the rest.", short)
+    answer = await team.reply(thread, "Bob", "the third one in 30 characters at most")
+    assert "Your first try had 38 characters" in team.calls("edit")[-1].user
+    assert differing(ENGLISH, answer.article) == [3]
+    assert sections(answer.article)[3].endswith(f"\n\n{short}")
+
+    await team.reply(thread, "Bob", "expand section 3")
+    assert "Section 3: at most 30 characters" in team.calls("scope")[-1].user
+    assert "is to have at most 30 characters" in team.calls("edit")[-1].user
+
+
+async def test_a_draft_past_the_context_is_read_abridged_and_rewritten_in_parts(team):
+    await team.start(COPYDESK_CONTEXT_TOKENS="6000")
+    long = "# Long\n\n" + "".join(f"## Part {n}\n\n{prose(1000, n)}\n\n" for n in range(4))
+    thread = await brought(team, long)
+    team.writer.on("scope", scope(edit("revise", "2", new="Words about text that it never saw.")))
+    answer = await team.reply(thread, "Bob", "the second part is dull")
+    assert "too long to show whole" in team.calls("scope")[-1].user
+    assert differing(long, answer.article) == [2]
+    assert "never saw" not in answer.article
+    assert len(team.calls("edit")) == 2
+
+
+@pytest.mark.parametrize(
+    "made", [edit("revise", "1.1", old="Our client", new="Our customer"), edit("enforce", "all")]
+)
+async def test_a_rule_changes_only_what_the_model_finds_to_break_it(team, made):
+    kept = 'She joined from Client Earth. "Every client matters — always," she said.'
+    text = f"# Hires\n\nOur client met her. {kept}\n\nThe client shall pay within 30 days.\n"
+    thread = await brought(team, text)
+    team.writer.on("scope", scope(made, rules=[1]))
+    team.writer.always("edit", lambda call: tagged(call, "text").replace("r client", "r customer"))
+    rule = 'no em dashes, and say "customer", not "client", except in legal text'
+    answer = await team.reply(thread, "Bob", rule)
+    assert answer.article == text.replace("Our client", "Our customer")
 
 
 async def test_a_whole_rewrite_spares_code_and_headings_and_a_translation_only_code(team):
@@ -85,7 +145,7 @@ async def test_a_whole_rewrite_spares_code_and_headings_and_a_translation_only_c
 
 
 async def test_the_models_words_arrive_exactly_but_for_an_invented_citation(team):
-    thread, words = await brought(team), "Wrap items[1] in a <p> tag."
+    thread, words = await brought(team), "Wrap items[1] in a <p> tag, for x in [1, 10]."
     team.writer.on("scope", scope(edit("revise", "4.1", old="Pick one team.", new="Go [S9-9].")))
     assert "\nGo. Give it" in (await team.reply(thread, "Bob", "end on an order")).article
     team.writer.on("scope", scope(edit("revise", "4.1", old="Go.", new=words)))
@@ -222,13 +282,6 @@ async def test_questions_change_nothing_and_prompts_stop_growing(team):
     why = await team.reply(thread, "Bob", "why only 6 for logic?")
     assert (why.text, why.files) == ("Because the second section asserts more than it shows.", {})
     assert "Logic 6" in tagged(team.calls("answer")[-1], "review")
-
-    team.writer.on("answer", "1. Small Batches\n2. Trunk Calls")
-    assert "2. Trunk Calls" in (await team.reply(thread, "Bob", "give me five other titles")).text
-    team.writer.on("scope", scope(edit("replace", "title", new="Trunk Calls")))
-    picked = await team.reply(thread, "Bob", "take the second")
-    assert "**Draft v3**" in picked.text
-    assert picked.article.startswith("# Trunk Calls\n")
 
     for number in range(1, 9):
         await team.reply(thread, "Cy", f"and point {number}?")

@@ -57,6 +57,7 @@ def outline(article):
             "s1: ## A - 1 - 2 | s2: ## B Three. ~ Four.",
         ),
         (new_edit("revise", "2", new="Less."), "s1: ## A One. Two. | s2: ## B Less. ~"),
+        (new_edit("revise", "1", new="### a"), "s1: ## A ### a | s2: ## B Three. ~ Four."),
         (new_edit("revise", "1.heading", new="Z"), "s1: ## Z One. Two. | s2: ## B Three. ~ Four."),
         (
             new_edit("insert", "1.1", new="## Z"),

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bots.cards.diffs import redline, word_diff
+from bots.cards.diffs import _as_read, redline, word_diff
 from bots.delivery.splitting import split
 
 GFM = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -35,7 +35,7 @@ def test_the_rendered_diff_holds_both_texts(head, old, new, tail):
     diff = word_diff(before, after)
     for text, without in [(before, "strong"), (after, "s")]:
         if "…" not in diff and "\n" not in head + old + new + tail:
-            assert reading(diff, without) == "".join(text.split())
+            assert reading(diff, without) == "".join(_as_read(text).split())
     assert "甲" not in reading(diff, "s")
     assert "乙" not in reading(diff, "strong")
 
@@ -47,7 +47,11 @@ def test_the_rendered_diff_holds_both_texts(head, old, new, tail):
         ("Kept.\n\nWe ship weekly.", "Kept.\n\nWe ship daily.", "We ship ~~weekly~~ **daily**."),
         ("Honestly we ship daily.", "we ship daily.", "~~Honestly~~ we ship daily."),
         ("It took 3.5 days.", "It took 3.7 days.", "It took ~~3.5~~ **3.7** days."),
-        ("", "# New", r"**\# New**"),
+        ("", "# New", "**New**"),
+        ("- **Go** now\n- Stop", "- **Go** soon\n- Stop", "• Go ~~now~~ **soon**\n• Stop"),
+        ("1. Go now", "1. Go now\n2. Stop", "(1) Go now\n**(2) Stop**"),
+        ("", "| A | B |\n|---|:-:|\n| 1 | 2 |", "**A │ B**\n**1 │ 2**"),
+        ("We go home now", "We go home *now*", "We go home ~~now~~ **\\*now\\***"),
         (
             "We ship every week.",
             "An opening.\n\nWe ship every day.",

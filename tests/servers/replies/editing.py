@@ -21,6 +21,12 @@ def scope(*edits, **rest):
     return {"edits": list(edits), **rest}
 
 
+def marks(*suggestions):
+    """A `proofread` reply, from (block, old, new)."""
+    keys = ("block", "old", "new", "reason")
+    return {"suggestions": [dict(zip(keys, (*one, "A slip."), strict=True)) for one in suggestions]}
+
+
 def _last_but_one(call):
     numbers = re.findall(r"^\[(\d+)\.", tagged(call, "draft"), re.MULTILINE)
     return str(max(int(numbers[-1]) - 1, 1))
@@ -52,6 +58,9 @@ class Editing:
                 if found := re.search(pattern, text, re.IGNORECASE):
                     edits.append(build(call, *found.groups()) | {"request": int(number)})
         return scope(*edits, rules=rules)
+
+    def proofread(self, call):
+        return marks()
 
     def edit(self, call):
         """Shortens a passage to its first sentence, unless a length is asked for."""
