@@ -5,13 +5,16 @@ import asyncio
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 from benchmarks import parts
+from benchmarks.cost import cost
 from benchmarks.embedded import embedded
 
 TIMED = {"speed": parts.speed, "length": parts.length, "crowd": parts.crowd}
 PARTS = [*TIMED, "sources"]
 TIMED["embedded"] = embedded  # only when asked for, since it downloads a model
+TIMED["cost"] = cost
 VERDICTS = {True: "met", False: "**missed**", None: ""}
 
 
@@ -20,12 +23,18 @@ def main():
     parser.add_argument(
         "--part", action="append", choices=sorted({*PARTS, *TIMED}), help="may be repeated"
     )
-    chosen = parser.parse_args().part or PARTS
+    parser.add_argument("--articles", type=int, default=parts.CROWD, help="at once, for crowd")
+    parser.add_argument("--baseline", type=Path, help="for cost: a checkout with its own .venv")
+    options = parser.parse_args()
+    chosen = options.part or [*PARTS, *(["cost"] if options.baseline else [])]
+    if "cost" in chosen and not options.baseline:
+        parser.error("the part cost needs --baseline")
+    arguments = {"cost": [options.baseline], "crowd": [options.articles]}
     rows, loads = [], []
     for name in filter(TIMED.__contains__, chosen):
         print(f"Running {name}…", file=sys.stderr)
         before = os.getloadavg()[0]
-        rows += asyncio.run(TIMED[name]())
+        rows += asyncio.run(TIMED[name](*arguments.get(name, ())))
         loads.append(f"{name} {before:.1f} and {os.getloadavg()[0]:.1f}")
     if rows:
         print("| Measure | Result | Target | |\n|---|---|---|---|")

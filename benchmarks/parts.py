@@ -10,6 +10,7 @@ from benchmarks.bot import CONTEXT_TOKENS, running_bot
 from benchmarks.classic import classic_pipeline, one_prompt
 from benchmarks.workload import WORDS
 
+CROWD = 500
 MEGABYTE = 1_000_000
 LONG_WORDS, LONG_SECTIONS = 20_000, 40
 
@@ -102,12 +103,12 @@ async def length():
     ]
 
 
-async def crowd():
-    run, name = await scenarios.crowd(), f"{scenarios.CROWD} articles at once"
+async def crowd(size):
+    run, name = await scenarios.crowd(size), f"{size} articles at once"
     p99, peak = quantiles(run.acknowledgements, n=100)[-1], run.peak_bytes / MEGABYTE
     finished = f"{run.finished} in {run.seconds:.0f} s, with {run.cpu_seconds:.0f} s of CPU"
     return [
-        Row(f"{name}, finished", finished, "all", run.finished == scenarios.CROWD),
+        Row(f"{name}, finished", finished, "all", run.finished == size),
         Row(f"{name}, acknowledgement p99", f"{p99:.2f} s", "under 1 s", p99 < 1),
-        Row(f"{name}, peak memory", f"{peak:.0f} MB", "under 400 MB", peak < 400),
+        Row(f"{name}, peak memory", f"{peak:.0f} MB", "under 600 MB", peak < 600),
     ]

@@ -10,7 +10,6 @@ from benchmarks.workload import ISSUES, MENDED, ROUNDS, WORDS, request
 
 READING_SECONDS = 60
 VERSIONS = 5
-CROWD = 200
 CHANGE = "The middle paragraph of the fifth section is too abstract"
 
 
@@ -68,7 +67,7 @@ class Crowd:
     cpu_seconds: float
 
 
-async def crowd():
+async def crowd(size):
     """Everybody asks at the same moment, and approves the plan and the draft on sight."""
 
     async def write(person):
@@ -78,9 +77,9 @@ async def crowd():
 
     async with running_bot(COPYDESK_MODEL_CONCURRENCY="0") as bot:
         bot.poll_seconds, started = 1, time.monotonic()
-        people = (write(f"Writer{number}") for number in range(CROWD))
+        people = (write(f"Writer{number}") for number in range(size))
         failures = list(filter(None, await asyncio.gather(*people, return_exceptions=True)))
         seconds = time.monotonic() - started
     return Crowd(
-        CROWD - len(failures), seconds, bot.chat.ack_latencies, bot.peak_bytes, bot.cpu_seconds
+        size - len(failures), seconds, bot.chat.ack_latencies, bot.peak_bytes, bot.cpu_seconds
     )

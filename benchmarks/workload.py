@@ -28,6 +28,7 @@ def paced_model(words=WORDS, sections=SECTIONS):
         Workload(words, sections),
         first_token_seconds=FIRST_TOKEN_SECONDS,
         tokens_per_second=TOKENS_A_SECOND,
+        by_token=True,
     )
 
 

@@ -94,6 +94,11 @@ class Models:
         """Somebody has begun to wait for a background call, which may now have a slot."""
         self._slots.admit()
 
+    async def warm_up(self) -> None:
+        """Load the client now, rather than at the first call."""
+        if isinstance(self._backend, Hosted):
+            await asyncio.shield(self._backend.connect())
+
     def learnt(self, prompt: Prompt) -> list[str]:
         """What the calls so far have shown of this prompt's model, in words for `doctor`."""
         model = self._backend.model_for(prompt)

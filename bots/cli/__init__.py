@@ -1,5 +1,6 @@
 """The `copydesk` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import gc
 import getpass
 import json
 from enum import StrEnum
@@ -15,6 +16,7 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # importing rich would take most of the time of `--help`
 )
 
 
@@ -182,4 +184,5 @@ def evaluate(
 
 
 def main() -> None:
+    gc.disable()  # until `launch`: imports make many objects and no garbage
     app()

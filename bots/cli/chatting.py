@@ -1,24 +1,16 @@
 """`copydesk chat`."""
 
-from datetime import datetime
-from secrets import token_hex
 
 from rich.console import Console
 
 from bots.app import open_dispatcher
 from bots.cli.starting import warn_if_embedded
-from bots.events import Place
 from bots.logs import start_logging
 from bots.settings import Settings
 from bots.terminal.adapter import Terminal
 from bots.terminal.chat import converse
-from bots.terminal.events import terminal_event, terminal_place
+from bots.terminal.events import new_thread, terminal_event, terminal_place
 from bots.terminal.rendering import print_line
-
-
-def new_thread(prefix: str) -> Place:
-    """The random part keeps apart commands that start at the same moment."""
-    return terminal_place(f"{prefix}-{datetime.now().astimezone():%m%d}-{token_hex(3)}")
 
 
 async def chat_in_terminal(settings: Settings, thread: str | None, user: str) -> None:

@@ -1,6 +1,7 @@
 """`copydesk run`."""
 
 import asyncio
+import gc
 import logging
 import signal
 from contextlib import suppress
@@ -38,4 +39,6 @@ async def _serve(settings: Settings, *, listening: bool) -> None:
     ):
         dispatcher.maintain(retention_days=settings.copydesk_retention_days)
         log.info("Serving %s", " and ".join(platform.name for platform in platforms))
+        await dispatcher.services.models.warm_up()
+        gc.freeze()  # or each full collection would stall the loop to look at every module
         await asyncio.Event().wait()

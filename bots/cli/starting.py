@@ -1,12 +1,14 @@
 """Starting a command: what keeps it from starting is said in one line."""
 
-import asyncio
+import atexit
+import gc
 from collections.abc import Coroutine
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import typer
 
-from bots.settings import Settings, SettingsError, load_settings
+if TYPE_CHECKING:  # `--help` imports this module, and should not wait for pydantic or asyncio
+    from bots.settings import Settings
 
 EMBEDDED_WARNING = (
     "Using a small embedded model. For a strong one, set OPENAI_API_KEY and COPYDESK_MODEL in .env."
@@ -14,6 +16,7 @@ EMBEDDED_WARNING = (
 NO_PLATFORM = (
     "Set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or DISCORD_TOKEN. `copydesk setup` shows how."
 )
+YOUNG_OBJECTS = 20_000  # between collections, in place of Python's 700
 
 
 def fail(reason: str) -> NoReturn:
@@ -21,28 +24,43 @@ def fail(reason: str) -> NoReturn:
     raise typer.Exit(1)
 
 
-def settings_or_exit() -> Settings:
+def settings_or_exit() -> "Settings":
+    from bots.settings import SettingsError, load_settings
+
     try:
         return load_settings()
     except SettingsError as error:
         fail(str(error))
 
 
-def warn_if_embedded(settings: Settings) -> None:
+def warn_if_embedded(settings: "Settings") -> None:
     if settings.is_embedded:
         typer.echo(EMBEDDED_WARNING, err=True)
 
 
 def launch(command: Coroutine[None, None, None]) -> None:
+    import asyncio
+
     from agent.llm.types import ModelError
     from agent.proxies import BadProxy
     from bots.platform import PlatformError
+    from bots.settings import SettingsError
     from memory.outages import Outage
     from memory.storage import StorageError
 
+    _resume_collection()
     try:
         asyncio.run(command)
     except (SettingsError, StorageError, Outage, PlatformError, BadProxy) as error:
         fail(str(error))
     except ModelError as error:
         fail(error.detail or error.cause)
+
+
+def _resume_collection() -> None:
+    """Spare the garbage collector what lives as long as the process, at the exit too."""
+    if not gc.isenabled():
+        gc.freeze()
+        gc.set_threshold(YOUNG_OBJECTS)
+        gc.enable()
+        atexit.register(gc.freeze)

@@ -15,7 +15,6 @@ from agent.sources.documents import Unreadable
 from bots.app import open_dispatcher
 from bots.cards.common import markdown_of
 from bots.cards.notices import unreadable_text
-from bots.cli.chatting import new_thread
 from bots.cli.starting import fail, warn_if_embedded
 from bots.export import formats
 from bots.export.errors import NoFont
@@ -25,7 +24,7 @@ from bots.platform import Refused
 from bots.settings import Settings
 from bots.terminal import files
 from bots.terminal.adapter import Terminal
-from bots.terminal.events import terminal_event
+from bots.terminal.events import new_thread, terminal_event
 from bots.terminal.rendering import plain
 from bots.threads.thread import Thread
 from memory.articles import Version

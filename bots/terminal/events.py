@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
+from secrets import token_hex
 from uuid import uuid4
 
 import regex
@@ -17,6 +19,11 @@ _BOT_MENTION = regex.compile(_AT + r"copydesk(?![A-Za-z0-9_-])[,:，：]? *", re
 
 def terminal_place(name: str) -> Place:
     return Place(platform="terminal", workspace="local", channel="terminal", thread=name)
+
+
+def new_thread(prefix: str) -> Place:
+    """The random part keeps apart commands that start at the same moment."""
+    return terminal_place(f"{prefix}-{datetime.now().astimezone():%m%d}-{token_hex(3)}")
 
 
 def terminal_event(place: Place, user: str, text: str, paths: Iterable[Path] = ()) -> Event:
