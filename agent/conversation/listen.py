@@ -4,16 +4,18 @@ from typing import Literal
 
 from langgraph.types import Command, interrupt
 
+from agent.conversation.set_aside import set_aside
 from agent.state import Reply, State, Update
 
 
 async def listen(state: State) -> Command[Literal["understand"]]:
     """Wait for a message."""
     replies: list[Reply] = interrupt(state["stage"])
-    update: Update = {
+    aside = set_aside(state, replies)
+    update: Update = aside | {
         "turn": replies[0]["key"],
-        "replies": [*state["replies"], *replies],
-        "notices": [],
+        "replies": [*aside.get("replies", state["replies"]), *replies],
+        "notices": aside.get("notices", []),
         "halt": None,
     }
     return Command(goto="understand", update=update)

@@ -45,6 +45,8 @@ async def card_for(notice: Notice, thread: Thread) -> Card:
             return settled_card(thread.words, **values)
         case "stopped":
             return _stopped(thread)
+        case "set_aside":
+            return _set_aside(values["messages"], values["halt"], thread.words)
     return await approval_card(kind, values, thread) or Card(_text(kind, values, thread.words))
 
 
@@ -94,6 +96,11 @@ def _stopped(thread: Thread) -> Card:
 def halt_text(halt: Halt, words: Words) -> Markdown:
     detail = halt["detail"] and words("halt.detail", detail=halt["detail"])
     return joined(" ", [words(f"halt.{halt['cause']}"), detail])
+
+
+def _set_aside(messages: Sequence[str], halt: Halt, words: Words) -> Card:
+    named = bullets(words("halt.message", text=text) for text in messages if text)
+    return Card(paragraphs(words("halt.set_aside", why=halt_text(halt, words)), named))
 
 
 def halt_card(halt: Halt, words: Words) -> Card:

@@ -1,6 +1,5 @@
 """`copydesk chat`."""
 
-
 from rich.console import Console
 
 from bots.app import open_dispatcher

@@ -69,3 +69,9 @@ def test_what_kubernetes_sets_for_a_service_is_no_misspelling(monkeypatch):
     for name in ("PORT", "SERVICE_HOST", "SERVICE_PORT", "PORT_8473_TCP_ADDR"):
         monkeypatch.setenv(f"COPYDESK_{name}", "anything")
     assert load_settings().copydesk_monitor_port == Settings().copydesk_monitor_port
+
+
+def test_a_proxy_in_the_file_reaches_the_libraries_unless_the_environment_has_one(monkeypatch):
+    monkeypatch.setattr("os.environ", environment := {"no_proxy": "mine"})
+    loaded("HTTPS_PROXY=http://127.0.0.1:3128\nNO_PROXY=theirs")
+    assert environment == {"no_proxy": "mine", "HTTPS_PROXY": "http://127.0.0.1:3128"}
