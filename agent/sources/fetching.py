@@ -1,7 +1,9 @@
 """Find links in a message, and fetch them without reaching into the operator's network."""
 
+import asyncio
 import socket
 from collections.abc import Collection
+from contextlib import nullcontext
 from http import HTTPStatus
 
 import aiohttp
@@ -47,7 +49,8 @@ class Fetcher:
     def __init__(self, allowed_hosts: Collection[str] = ()) -> None:
         self._allowed_hosts = {host.lower() for host in allowed_hosts}
 
-    async def fetch(self, url: str) -> Document:
+    async def fetch(self, url: str, parsing: asyncio.Lock | None = None) -> Document:
+        """Fetches that share a lock download side by side, but are parsed one at a time."""
         guard = AddressGuard(self._allowed_hosts)
         try:
             async with (
@@ -67,7 +70,8 @@ class Fetcher:
                 raise Unreadable("private_address") from error
             raise Unreadable("dead_link", describe(error)) from error
         title = url if extension == ".html" else URL(url).name or url
-        return await read_in_format(extension, File(data, response.charset or ""), title, url)
+        async with parsing or nullcontext():
+            return await read_in_format(extension, File(data, response.charset or ""), title, url)
 
 
 class AddressGuard:

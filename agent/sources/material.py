@@ -74,9 +74,11 @@ def is_only_links(text: str) -> bool:
 async def fetch_links(text: str, fetcher: Fetcher) -> tuple[list[Document], list[Notice]]:
     """The pages that a message links to, and what is to be said of all that gave no text."""
 
+    parsing = asyncio.Lock()  # so that one message cannot occupy every worker
+
     async def fetch(link: str) -> Document | Notice:
         try:
-            return await fetcher.fetch(link)
+            return await fetcher.fetch(link, parsing)
         except Unreadable as error:
             return unreadable(link, error.cause, error.detail)
 

@@ -1,5 +1,6 @@
 """The process that `isolation` starts. It answers pickled calls until its input closes."""
 
+import gc
 import os
 import pickle
 import resource
@@ -17,6 +18,7 @@ def main() -> None:
     # A service manager signals every process. The bot ends this one, and knows then why it ended.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    gc.set_threshold(100_000)  # a parser makes many objects that all stay in use
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # in case a library prints
     requests = os.fdopen(sys.stdin.fileno(), "rb")
@@ -24,6 +26,8 @@ def main() -> None:
         outcome = _call(*pickle.load(requests))
         pickle.dump((outcome, _peak_bytes() < LEAN_BYTES), replies)
         replies.flush()
+        del outcome
+        gc.collect()
 
 
 def _call(

@@ -56,6 +56,11 @@ async def watching_for_stop(thread: Thread, wakeup: asyncio.Event) -> AsyncItera
         await asyncio.wait([task])
 
 
+def is_stop(event: Event) -> bool:
+    command = parse(event)
+    return command is not None and DECLARATIONS[command.name].while_busy == "cancels"
+
+
 class _Watcher:
     def __init__(self, thread: Thread, cancellation: Cancellation) -> None:
         self._thread, self._cancellation = thread, cancellation
@@ -104,8 +109,7 @@ class _Watcher:
     async def _notice(self, event: Event) -> None:
         if event.kind in ("edit", "deletion", "reminder", "referral") or event.is_aside:
             return
-        command = parse(event)
-        if not command or DECLARATIONS[command.name].while_busy != "cancels":
+        if not is_stop(event):
             self._unacknowledged.put_nowait(event)
         elif await self._is_served(event):
             # It stays in the inbox, to hold back the replies before it and to outlast a crash.

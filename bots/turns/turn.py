@@ -16,7 +16,7 @@ from bots.style.learning import learn
 from bots.threads.services import Services
 from bots.threads.thread import Thread
 from bots.turns.admission import admit
-from bots.turns.interruptions import watching_for_stop
+from bots.turns.interruptions import is_stop, watching_for_stop
 from bots.turns.reminders import reminder_key
 from bots.turns.running import run
 from memory.inbox import Entry, ThreadRow
@@ -112,6 +112,11 @@ async def _admit_unless_stopped(
             return await admit(event, thread, is_ours=row.is_ours)
     except Halted:
         await thread.answer(event, thread.words("unreadable.stopped"))
+        # With nothing else to hold back, the `stop` is done, and there is nothing for `retry`.
+        inbox = thread.services.storage.inbox
+        first, *later = await inbox.unhandled(thread.place.id)
+        if first.key == event.key and later and is_stop(Event.model_validate_json(later[0].body)):
+            await inbox.finish([event.key, later[0].key])
         return None
 
 

@@ -229,7 +229,8 @@ async def test_comments_reach_the_writer_and_doubts_reach_the_thread(team):
     assert "Guest: About nineteen days" in prompts
 
 
-async def test_stop_ends_the_reading_of_a_file_while_other_threads_go_on(team, monkeypatch):
+def never_read(monkeypatch):
+    """Every file keeps its worker busy. The event is set when one begins."""
     began = asyncio.Event()
 
     async def endless(name, data):
@@ -237,10 +238,27 @@ async def test_stop_ends_the_reading_of_a_file_while_other_threads_go_on(team, m
         await isolation.isolated(time.sleep, 600)
 
     monkeypatch.setattr(isolation, "read", endless)
+    return began
+
+
+async def test_a_shutdown_does_not_wait_for_a_file_and_loses_nothing(team, monkeypatch):
+    with monkeypatch.context() as patch:
+        began = never_read(patch)
+        thread = await team.ask("Ann", SHORT, files=REPORT, wait=False)
+        await began.wait()
+        await team.stop()
+    await team.start()
+    await team.rest()
+    assert "Sources: report.md" in team.said(thread).text
+
+
+async def test_stop_ends_the_reading_of_a_file_while_other_threads_go_on(team, monkeypatch):
+    began = never_read(monkeypatch)
     thread = await team.ask("Ann", SHORT, files={"heavy.docx": b"PK"}, wait=False)
     await began.wait()
     other = await team.ask("Bob", SHORT, wait=False)
     await until(lambda: "Plan v1" in team.said(other).text)
     said = (await team.reply(thread, "Ann", "stop", mention=True)).text
-    assert "I stopped reading" in said
+    assert said.startswith("I stopped reading")
+    assert "retry" not in said
     assert "Plan v1" in (await team.reply(thread, "Ann", SHORT, mention=True)).text

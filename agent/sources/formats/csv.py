@@ -8,7 +8,7 @@ from clevercsv import Detector
 
 from agent.sources.documents import MAX_BYTES, Contents, Gap, Unreadable, first_few
 from agent.sources.formats.file import File
-from agent.sources.formats.numbers import make_plain
+from agent.sources.formats.numbers import make_dates_plain, make_plain
 from agent.sources.formats.rows import Row, paragraphs_of
 
 DELIMITERS = [",", ";", "\t", "|"]
@@ -30,6 +30,7 @@ def read_csv(file: File) -> Contents:
         rows = [[" ".join(cell.split()) for cell in row] for row in reader]
     except csv.Error as error:
         raise Unreadable("corrupt", f"line {reader.line_num}") from error
+    make_dates_plain(rows)
     # Where commas part the cells, they do not mark decimals, unless a number shows that they do.
     unclear = make_plain(rows, usual_mark="." if delimiter == "," else "")
     gaps = (Gap("ambiguous_number", first_few(unclear, 3)),) if unclear else ()

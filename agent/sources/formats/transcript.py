@@ -9,10 +9,10 @@ from agent.sources.documents import Contents, Unreadable
 from agent.sources.formats.file import File
 
 TIME = r"(?:\d+:)?\d+:\d+(?:[.,]\d+)?"
-TIMING = re.compile(rf"^[ \t]*({TIME})[ \t]*-->[ \t]*({TIME}).*$", re.MULTILINE)
+TIMING = re.compile(rf"^[^\S\n]*({TIME})\s*-->\s*({TIME}).*$", re.MULTILINE)
 # What may stand between a cue's text and the next timing: comments, and that cue's name.
 BETWEEN = re.compile(r"\n\s*\n(?:NOTE\b.*|[^\n]*\n?)\Z|\n\d+[ \t]*\n\Z", re.DOTALL)
-VOICE = re.compile(r"<v(?:\.[^\s>]*)?[ \t]+([^>]*)>")
+VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]*)>")
 TAG = re.compile(r"</?(?:[cibuv]|lang|ruby|font)\b[^>]*>|<rt>.*?</rt>|<[\d:.]+>|\{\\[^}]*\}")
 # Outside a voice tag, programs write "Ann: ", "[Ann]: " or "[Ann] ", and ">>" or "-" for a change.
 NAMED = re.compile(r"(?:\[([^\]]{1,40})\]:? +|((?:[^\s:：,.!?]+[.,]? ?){1,5})(?:: +|：))(?=\S)")

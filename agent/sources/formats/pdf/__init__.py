@@ -1,1 +1,1 @@
-"""PDF, which says only where each character stands. PDFium is not safe in threads."""
+"""PDF, which says only where each character stands."""

@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+import threading
 import unicodedata
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -24,10 +25,11 @@ UNMAPPED = re.compile("[\0-\x08\x0e-\x1f\ue000-\uf8ff]")
 LOST_LETTER = re.compile(rf"(?<=\w){UNMAPPED.pattern}|{UNMAPPED.pattern}(?=\w)")  # not a bullet
 LARGE_PICTURE = 0.05  # of the page; a smaller one is a logo
 BOXES = (api.FPDF_FORMFIELD_CHECKBOX, api.FPDF_FORMFIELD_RADIOBUTTON)
+_ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe in threads
 
 
 def read_pdf(file: File) -> Contents:
-    with _open(file.data) as document:
+    with _ONE_AT_A_TIME, _open(file.data) as document:
         if len(document) > MAX_PAGES:
             raise Unreadable("too_many_pages", str(len(document)))
         document.init_forms()

@@ -16,6 +16,8 @@ from tests.agent.sources.files import document_of, text_of
         (",", ['"0,75"', '"1,250"'], ["0.75", "1.25"]),
         (";", ["1,250", "0.75"], ["1,250", "0.75"]),
         (",", ['"1,280"', "1.250"], ["1,280", "1.250"]),
+        (",", ["01/03/2026", "15/04/2026 9:30"], ["2026-03-01", "2026-04-15 9:30"]),
+        (",", ["1/3/2026", "4/15/2026"], ["2026-01-03", "2026-04-15"]),
         (";", ["01.03.2026", "192.168.100.200"], ["01.03.2026", "192.168.100.200"]),
     ],
 )
@@ -24,6 +26,22 @@ def test_a_tables_numbers_keep_their_locales_meaning(delimiter, typed, meant):
     document = document_of("a.csv", table)
     assert document.text.split("\n\n") == [f"a: a; b: {number}" for number in meant]
     assert not document.gaps
+
+
+@pytest.mark.parametrize(
+    ("table", "last"),
+    [
+        ("Team,Weight,Price\n,kg,EUR\nWeb,1,2", "Team: Web; Weight kg: 1; Price EUR: 2"),
+        (
+            ",2024,,2025,\nTeam,H1,H2,H1,H2\nWeb,1,2,3,4",
+            "Team: Web; 2024 H1: 1; 2024 H2: 2; 2025 H1: 3; 2025 H2: 4",
+        ),
+        ("Team,Weight,Price\nApp,n/a,n/a\nWeb,1,2", "Team: Web; Weight: 1; Price: 2"),
+        ("Id,Quarter\nA1,Q1\nA2,Q2", "Id: A2; Quarter: Q2"),
+    ],
+)
+def test_a_header_may_take_two_rows(table, last):
+    assert text_of("a.csv", table).split("\n\n")[-1] == last
 
 
 def test_a_number_that_nothing_explains_is_not_guessed():
@@ -73,7 +91,7 @@ def cues(*texts):
         (cues("we moved", "we moved\nin May"), ["we moved in May"]),
         (
             "WEBVTT\n\nNOTE Secret\n\nab-1\n0:0:1.5 --> 0:0:3.0 align:start\n"
-            "<v.loud Lee, Ann>R&amp;D</v> <v Bo>Yes\n\nNOTE Secret\n\n"
+            "<v.loud Lee, Ann>R&amp;D</v> <v\xa0Bo>Yes\n\nNOTE Secret\n\n"
             "ab-2\n0:0:3.0 --> 0:0:4.0\nindeed",
             ["Lee, Ann: R&D", "Bo: Yes indeed"],
         ),
