@@ -1,7 +1,7 @@
 """A sheet or a CSV file as one paragraph a row, so that any passage of it stands alone."""
 
 from collections.abc import Iterator
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 from statistics import median_high
 from typing import NamedTuple
 
@@ -94,7 +94,9 @@ def _has_digit(cell: str) -> bool:
 def _spread(row: Row, width: int) -> list[str]:
     """Saved as text, a name over several columns stands in the first of them only."""
     cells = row.cells + [""] * (width - len(row.cells))
-    return cells if row.is_grouping else list(accumulate(cells, lambda left, cell: cell or left))
+    for at in () if row.is_grouping else range(1, width):
+        cells[at] = cells[at] or cells[at - 1]
+    return cells
 
 
 def _cells_in(row: Row) -> int:
