@@ -11,8 +11,8 @@ from agent.prompts import prompt
 from agent.state import State
 from agent.style.active import Style, load_style
 
-EXCHANGES_KEPT = 5
 SMALLEST_CAP = 600  # tokens
+EXCHANGES_SHOWN = 10  # at most; beyond that, all but the last five are summarised
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Briefing:
             "limits": self._limits(language),
             "plan": state["plan"],
             "outline": state["outline"],
-            "talk": state["talk"][-EXCHANGES_KEPT:],
+            "talk": state["talk"][-EXCHANGES_SHOWN:],
             "summary": state["summary"],
             "style": self.style.guide(),
             "language": language,

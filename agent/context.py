@@ -1,7 +1,7 @@
 """What a step works with, beside the state. None of it is stored."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeVar
@@ -85,6 +85,7 @@ class Context:
     options: Options
     cancellation: Cancellation
     read_back: Callable[[Version, str], Awaitable[str]]  # the text of its export in a format
+    abilities: Sequence[str] = ()  # how each command is typed, and what it does
     report: Callable[[Progress], None] = field(default=lambda _: None)
 
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+REOPEN = "reopen"  # stands in for a gate, on the offer to correct a final
+
 
 class Gate(NamedTuple):
     article: int

@@ -7,7 +7,8 @@ from memory.articles import Author, Draft, Limit, Passages, Review, Version
 from memory.migrations import FORMAT
 
 Stage = Literal["idle", "asking", "plan", "draft", "final"]
-Order = Literal["approve", "stop", "retry", "new", "undo", "restore"]
+Order = Literal["approve", "stop", "retry", "new", "undo", "restore", "reopen"]
+ReadAs = Literal["", "change", "question", "new_piece"]
 Update = dict[str, Any]
 
 
@@ -28,12 +29,16 @@ class Reply(TypedDict):
     original: str  # the upload that holds the article from which this one is to be made
     has_copy: NotRequired[bool]  # it came with a copy of the article, whose edits are taken
     is_comment: NotRequired[bool]  # from a file that `by` sent, and under its author's name
+    read_as: NotRequired[ReadAs]  # for a part of an earlier message, which has waited its turn
+    event: NotRequired[dict[str, Any]]  # what the bot needs to hand a part of it back to itself
 
 
 class Exchange(TypedDict):
     by: str
     said: str
     answer: str
+    key: NotRequired[str]  # the message's
+    files: NotRequired[list[str]]  # the uploads that a question was about
 
 
 class Brief(TypedDict):
@@ -162,6 +167,7 @@ class ConversationState(TypedDict):
     questions: list[Reply]  # not yet answered
     asked: str  # the bot's own open question
     order: Reply | None  # the approval, undo or restore in hand
+    offered: list[Reply]  # corrections to a final, which a click on the offer will make
     talk: list[Exchange]
     summary: str  # of the talk that is no longer kept whole
 
@@ -176,6 +182,7 @@ class PlanningState(TypedDict):
     plan: Plan | None  # None for a person's own draft
     outline: list[Part]
     plans: int  # how many were made
+    is_plan_approved: bool  # with the changes that it is being made again for
 
 
 class DraftingState(TypedDict):
@@ -242,6 +249,7 @@ def blank(article: int = 1) -> State:
         held=[],
         asked="",
         order=None,
+        offered=[],
         talk=[],
         summary="",
         brief=Brief(
@@ -260,6 +268,7 @@ def blank(article: int = 1) -> State:
         findings=[],
         plan=None,
         plans=0,
+        is_plan_approved=False,
         outline=[],
         draft=empty_draft(""),
         unwritten=[],

@@ -12,7 +12,7 @@ from agent.llm.client import Models
 from agent.llm.hosted import Hosted
 from agent.sources.fetching import Fetcher
 from agent.sources.search import Searxng, Tavily, WebSearch
-from bots.commands.registry import buttons_for
+from bots.commands.registry import abilities, buttons_for
 from bots.inbox.access import Access
 from bots.platform import Platform
 from bots.settings import Settings
@@ -63,6 +63,7 @@ async def open_dispatcher(
             limits=_limits(settings),
             prices=_prices(settings),
             buttons_for=buttons_for,
+            abilities=abilities(),
             ahead=DraftsAhead(
                 enabled=not settings.is_embedded if drafts_ahead is None else drafts_ahead
             ),

@@ -8,6 +8,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
+from agent.state import ReadAs
+
 
 class Place(BaseModel, frozen=True):
     """One conversation: a thread, or a Discord DM."""
@@ -73,7 +75,8 @@ class Event(BaseModel, frozen=True):
     """Something a person did.
 
     A click's `text` is the button's typed twin; a form's is what was typed into it.
-    Copydesk makes two kinds itself: reminders, and referrals from one thread to another.
+    Copydesk makes two kinds itself: reminders, and referrals, which hand a request on to
+    another thread or a later turn.
     """
 
     key: str  # the identity of the message or click; twins, redeliveries and edits share it
@@ -92,6 +95,7 @@ class Event(BaseModel, frozen=True):
     attachments: tuple[Attachment, ...] = ()
     original: str = ""  # the upload that a derived piece is made from
     gate: str = ""  # of the button that was clicked, or that opened the form
+    read_as: ReadAs = ""  # of a referral that is one part of an earlier message
 
     def deleted(self, *, at: float) -> Self:
         """The event that takes this one's place, if it is deleted before its turn."""

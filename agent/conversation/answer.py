@@ -1,66 +1,142 @@
-"""Answer questions about the plan, the draft or its sources. Nothing changes."""
+"""Answer a question, or do a small job, in one message. The plan and the draft stay as they are."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 from langgraph.types import Command
+from pydantic import BaseModel, Field
 
 from agent.briefing import Briefing, clipped
 from agent.context import Context, side_by_side
+from agent.conversation import attachments
 from agent.conversation.talk import answered
 from agent.document.citations import MARK, without_inventions, without_marks
-from agent.document.structure import text_of
+from agent.document.lengths import measures, miss
+from agent.document.structure import parse, text_of
 from agent.document.text import sentences, words
+from agent.llm.tokens import estimate_tokens
 from agent.llm.types import Prompt
-from agent.sources.material import fitting, look_up
-from agent.state import Notice, Reply, State, notice
-from agent.style.active import Style
+from agent.planning.schemas import Length
+from agent.sources.material import fitting, look_up, unreadable
+from agent.state import Notice, Reply, State, empty_draft, notice
+from agent.style.active import load_style
+from memory.articles import Limit, Measure, Passages
+from memory.threads import Upload
 
 PASSAGES_QUOTED = 2
+LONGEST_REPLY = 3000  # tokens
+
+
+class Text(BaseModel):
+    text: str
+    fallback: str = Field(default="", description="if there is a limit; else empty")
+
+
+class Answer(BaseModel):
+    language: str = Field(default="English", description="of the texts, named in English")
+    limit: Length | None = Field(default=None, description="on each text; usually null")
+    message: str = ""
+    texts: list[Text] = []
+
+    @property
+    def whole(self) -> str:
+        return "\n".join([self.message, *(f"{one.text}\n{one.fallback}" for one in self.texts)])
 
 
 async def answer(state: State, context: Context) -> Command[Literal["resume"]]:
-    """Answer questions."""
-    questions = state["questions"]
-    notices = await side_by_side(_answer(reply, state, context) for reply in questions)
-    talk = state["talk"]
-    for question, said in zip(questions, notices, strict=True):
-        talk = answered(talk, question, said["values"]["text"])
+    """Answer questions; do small jobs."""
+    questions, talk, notices = state["questions"], state["talk"], []
+    outcomes = await side_by_side(_answer(reply, state, context) for reply in questions)
+    for question, (said, files, problems) in zip(questions, outcomes, strict=True):
+        talk = answered(talk, question, _as_heard(said), files)
+        notices += [*problems, said]
     return Command(goto="resume", update={"questions": [], "talk": talk, "notices": notices})
 
 
-async def _answer(reply: Reply, state: State, context: Context) -> Notice:
+async def _answer(
+    reply: Reply, state: State, context: Context
+) -> tuple[Notice, list[str], list[Notice]]:
+    """The answer, the keys of the uploads that it is about, and what could not be read."""
+    keys, problems = await attachments.keep(reply, state, context)
+    files = await attachments.in_view(keys, reply, state, context)
     text = text_of(state["draft"]["sections"]) if state["version"] else ""
     passages, [relevant] = await look_up([reply["text"]], state, context)
     behind_figures = [
         name for name in _cited_beside_figures(reply["text"], text) if name in passages
     ]
     shown = fitting([*behind_figures, *relevant], passages, context)
-    # No style: an answer is seen by all, and a person's rules may be private.
-    briefing = Briefing(state, context, Style())
+
+    briefing = Briefing(state, context, await load_style(context, person=reply["by"]["key"]))
+    prompt, cut = await _prompt(reply, text, files, shown, briefing)
+    found = await context.models.fill(prompt, Answer)
+    if briefing.style.is_given_away_by(found.whole, context.channel.channel):
+        briefing = replace(briefing, style=replace(briefing.style, own=[]))
+        prompt, cut = await _prompt(reply, text, files, shown, briefing)
+        found = await context.models.fill(prompt, Answer)
+
+    def checked(said: str) -> str:
+        return without_inventions(said, shown, prompt.user)[0]
+
+    message = checked(found.message)
+    quoted = list(dict.fromkeys([*behind_figures, *MARK.findall(message)]))[:PASSAGES_QUOTED]
+    texts = [
+        _best([without_marks(checked(t)) for t in (one.text, one.fallback) if t.strip()], found)
+        for one in found.texts
+        if one.text.strip()
+    ]
+    said = notice(
+        "answer",
+        text=without_marks(message),
+        texts=[{"text": chosen, "measure": measure} for chosen, measure in texts],
+        language=found.language,
+        passages=[passages[name] for name in quoted],
+    )
+    return said, keys, problems + [unreadable("", "only_the_start", name) for name in cut]
+
+
+async def _prompt(
+    reply: Reply, article: str, files: Sequence[Upload], passages: Passages, briefing: Briefing
+) -> tuple[Prompt, list[str]]:
+    """The prompt, and the names of the files of which only the start fits in it."""
+    state, context = briefing.state, briefing.context
     review = await context.thread.reviews(state["article"]).get(str(state["version"]))
 
-    def prompt_with(article: str) -> Prompt:
+    def prompt_with(tokens: int) -> Prompt:
         return briefing.prompt(
             "answer",
-            temperature=0.5,
-            max_tokens=700,
-            article=article,
+            temperature=0.7,
+            max_tokens=briefing.reply_cap(LONGEST_REPLY),
+            article=clipped(article, tokens),
+            files=[(file["name"], clipped(file["text"], tokens)) for file in files],
             review=review,
-            passages=shown,
+            passages=passages,
+            abilities=context.abilities,
             question=reply,
         )
 
-    prompt = prompt_with(clipped(text, briefing.room_after(prompt_with(""))))
-    supplied = "\n".join(
-        [briefing.evidence(), text, *(f"{p['url']} {p['text']}" for p in shown.values())]
+    share = briefing.room_after(prompt_with(0)) // max(len(files) + bool(article), 1)
+    return prompt_with(share), [f["name"] for f in files if estimate_tokens(f["text"]) > share]
+
+
+def _best(wordings: Sequence[str], found: Answer) -> tuple[str, Measure | None]:
+    """A model cannot count, so it gives a spare. The first that is within the limit is shown."""
+    length = found.limit
+    if not length or max(length.least, length.most, length.target) <= 0:
+        return wordings[0], None
+    limit = Limit(
+        section="", unit=length.unit, least=length.least, most=length.most, target=length.target
     )
-    said, _ = without_inventions(await context.models.write(prompt), shown, supplied)
-    quoted = list(dict.fromkeys([*behind_figures, *MARK.findall(said)]))[:PASSAGES_QUOTED]
-    return notice(
-        "answer",
-        text=without_marks(said),
-        passages=[passages[name] for name in quoted],
-    )
+    draft = empty_draft(found.language) | {"limits": [limit]}
+    measured = [(text, measures(draft | {"sections": parse(text)})[0]) for text in wordings]
+    return min(measured, key=lambda pair: abs(miss(pair[1])))
+
+
+def _as_heard(said: Notice) -> str:
+    """Numbered as on the card, so that "the second one" can be found."""
+    texts = [one["text"] for one in said["values"]["texts"]]
+    listed = [f"{n}. {text}" for n, text in enumerate(texts, 1)] if len(texts) > 1 else texts
+    return "\n".join([said["values"]["text"], *listed]).strip()
 
 
 def _cited_beside_figures(question: str, text: str) -> list[str]:

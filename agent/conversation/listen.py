@@ -5,6 +5,7 @@ from typing import Literal
 from langgraph.types import Command, interrupt
 
 from agent.conversation.set_aside import set_aside
+from agent.conversation.talk import with_outcome
 from agent.state import Reply, State, Update
 
 
@@ -16,6 +17,7 @@ async def listen(state: State) -> Command[Literal["understand"]]:
         "turn": replies[0]["key"],
         "replies": [*aside.get("replies", state["replies"]), *replies],
         "notices": aside.get("notices", []),
+        "talk": with_outcome(aside.get("talk", state["talk"]), state["notices"]),
         "halt": None,
     }
     return Command(goto="understand", update=update)

@@ -1,20 +1,21 @@
-"""Sort the replies: what is to be changed, what answered, and what left alone."""
+"""Obey a command, or read the replies and begin the work that they call for."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, Literal, cast
+from dataclasses import replace
+from typing import Any, Literal
 
 from langgraph.types import Command
 
 from agent.context import Context, side_by_side
 from agent.conversation import orders
-from agent.conversation.intent import Intent, routing_of
-from agent.conversation.talk import exchange, folded
+from agent.conversation.agenda import Agenda, agenda_of, is_overheard
+from agent.conversation.routing import Routing, route
+from agent.conversation.talk import exchanges, folded
 from agent.editing.copies import take_copies
 from agent.sources.material import is_only_links, take_in
-from agent.state import Brief, Reply, State, Update, notice
+from agent.state import Notice, Reply, State, Update, notice
+from agent.style.guides import open_proposals
 from agent.versions import next_version
-from memory.articles import Version
 
 Next = Command[
     Literal[
@@ -25,76 +26,131 @@ Next = Command[
 
 
 async def understand(state: State, context: Context) -> Next:
-    """Obey a command, or sort the reply."""
-    update = await _understood(state, context)
-    after = cast(State, {**state, **update})
-    if after["halt"]:
-        return Command(goto="listen", update=update)
-    if after["questions"] and after["next"] != "start_over":
-        return Command(goto="answer", update=update)
-    step: Any = "resume" if after["next"] == state["unfinished"] else after["next"]
-    return Command(goto=step, update=update)
-
-
-async def _understood(state: State, context: Context) -> Update:
+    """Obey a command, or route the reply."""
     # Earlier replies are still here when a failure or `stop` came before they were understood.
     *earlier, newest = state["replies"]
     if newest["order"] and not (newest["order"] == "retry" and earlier):
-        return {"next": "listen", "replies": earlier} | orders.obey(newest, state)
+        talk = [*state["talk"], *exchanges([newest] if state["gate"] else [])]
+        obeyed = _with(orders.obey(newest, state), {"replies": earlier, "talk": talk})
+        is_final_word = newest["order"] in ("stop", "new")
+        return obeyed if is_final_word else _after_answering(state["questions"], obeyed)
+
     replies = [reply for reply in state["replies"] if not reply["order"]]
     spoken = [reply for reply in replies if not reply["is_aside"]]
-    talk = [*state["talk"], *(exchange(reply) for reply in replies if not reply["is_in_style"])]
+    talk = [*state["talk"], *exchanges(replies)]
     if not spoken:
-        return {"next": "listen", "replies": [], "talk": talk}
+        return Command(goto="listen", update={"replies": [], "talk": talk})
     if state["stage"] in ("idle", "asking"):
-        return {"next": "intake", "replies": spoken, "unfinished": ""}
-    memory, work = await side_by_side([folded(talk, state, context), _sort(spoken, state, context)])
-    return {"next": "listen", "replies": []} | memory | work
+        return await _before_any_article(spoken, state, context)
+    work = await _work(spoken, state, context)
+    return _with(work, {"replies": []} | await folded(talk, state, context))
 
 
-async def _sort(replies: Sequence[Reply], state: State, context: Context) -> Update:
-    draft, senders, comments, replies, notices = await take_copies(replies, state, context)
-    returned = next_version(state, draft, "upload", senders) if senders else None
-    heard: defaultdict[Intent, list[Reply]] = defaultdict(list, {"change": comments})
-    new_sources = 0
-    for reply in replies:
-        routing = await routing_of(reply, state, context)
-        intent = routing.intent
-        if routing.states_rule:
-            notices.append(notice("states_rule", reply=reply))
-        is_material = reply["uploads"] or is_only_links(reply["text"])
-        if is_material or intent not in ("side_talk", "new_piece"):
+async def _before_any_article(replies: list[Reply], state: State, context: Context) -> Next:
+    """All is a request, but for an answer about the rules that were proposed from a guide."""
+    if await open_proposals(context.thread):
+        routed = await _routed(replies, state, context)
+        if all(part.kind == "command" for _, routing in routed for part in routing.parts):
+            notices = agenda_of(routed, state).notices
+            return Command(goto="listen", update={"replies": [], "notices": notices})
+    return Command(goto="intake", update={"replies": replies, "unfinished": ""})
+
+
+async def _routed(
+    replies: Sequence[Reply], state: State, context: Context
+) -> list[tuple[Reply, Routing]]:
+    """Each is read in the light of those before it."""
+    routings = await side_by_side(
+        route(reply, state | {"talk": [*state["talk"], *exchanges(replies[:position])]}, context)
+        for position, reply in enumerate(replies)
+    )
+    return list(zip(replies, routings, strict=True))
+
+
+async def _work(replies: Sequence[Reply], state: State, context: Context) -> Command[Any]:
+    overheard = [reply for reply in replies if is_overheard(reply, state)]
+    copies = await take_copies([one for one in replies if one not in overheard], state, context)
+    routed = await _routed([*overheard, *copies.rest], state, context)
+    agenda = agenda_of(routed, state)
+    agenda.changes[:0] = copies.comments
+    has_new_sources, about_sources = await _take_sources(routed, state, context)
+
+    if copies.senders:
+        version = next_version(state, copies.draft, "upload", copies.senders)
+        step = _with(_change(agenda, state, "publish"), {"proof": version})
+    elif state["version"]:
+        step = _change(agenda, state, "scope") if agenda.changes else _at_rest(agenda, state)
+    else:
+        step = _at_the_plan(agenda, state, has_new_sources=has_new_sources)
+    step = _with(step, {"notices": [*copies.notices, *about_sources, *agenda.notices]})
+    return _after_answering([*state["questions"], *agenda.questions], step)
+
+
+async def _take_sources(
+    routed: Sequence[tuple[Reply, Routing]], state: State, context: Context
+) -> tuple[bool, list[Notice]]:
+    """Keep the files and links that are for the piece. Say whether there were any."""
+    has_any, notices = False, list[Notice]()
+    for reply, routing in routed:
+        is_for_the_piece = routing.has("change") or routing.has("approval")
+        is_handed_over = (reply["uploads"] or is_only_links(reply["text"])) and not (
+            routing.states_rule or any(part.kind != "side_talk" for part in routing.parts)
+        )
+        if (is_for_the_piece or is_handed_over) and not is_overheard(reply, state):
             added, problems = await take_in(reply, state, context)
-            new_sources += added
-            notices += problems
-            if added and (state["version"] or intent != "change"):
+            has_any, notices = has_any or added > 0, notices + problems
+            if added and (state["version"] or not is_for_the_piece):
                 notices.append(notice("sources_added", count=added))
-        heard[intent].append(reply)
-
-    notices += [notice("branch", reply=reply) for reply in heard["new_piece"]]
-    work = _work(heard["change"], returned, state, has_new_sources=new_sources > 0)
-    if work:
-        work["unfinished"] = ""
-    elif heard["approval"]:
-        notices.append(notice("confirm", by=heard["approval"][-1]["by"]))
-    return work | {"questions": [*state["questions"], *heard["question"]], "notices": notices}
+    return has_any, notices
 
 
-def _work(
-    changes: Sequence[Reply], returned: Version | None, state: State, *, has_new_sources: bool
-) -> Update:
-    """The step that the replies call for, if any. Changes that were halted are made with them."""
-    waiting = [*state["changes"], *changes]
-    if returned:
-        return {"next": "publish", "proof": returned, "changes": waiting}
-    if state["version"]:
-        return {"next": "scope", "changes": waiting} if changes else {}
-    if changes or has_new_sources:
-        step = "research" if has_new_sources or state["unfinished"] == "research" else "plan"
-        return {"next": step, "brief": _amended(state["brief"], changes), "gate": ""}
-    return {}
+def _change(agenda: Agenda, state: State, step: Literal["scope", "publish"]) -> Command[Any]:
+    """Changes that were halted are made with the new ones. So are corrections sent with them."""
+    changes = [*state["changes"], *agenda.corrections, *agenda.changes]
+    return Command(goto=step, update={"changes": changes, "offered": [], "unfinished": ""})
 
 
-def _amended(brief: Brief, changes: Sequence[Reply]) -> Brief:
-    notes = [reply["text"] for reply in changes if not reply["is_in_style"]]
-    return brief | {"notes": [*brief["notes"], *notes]}
+def _at_rest(agenda: Agenda, state: State) -> Command[Any]:
+    """No change is to be made. A draft is signed off, and a final reopened, only when asked."""
+    if agenda.corrections:
+        offered = [*state["offered"], *agenda.corrections]
+        return Command(goto="listen", update={"offered": offered, "notices": [notice("offer")]})
+    if agenda.approvals and state["offered"]:
+        return orders.reopen(state)
+    will_change = any(one["values"].get("read_as") == "change" for one in agenda.notices)
+    if agenda.approvals and state["stage"] == "draft" and not will_change:
+        return orders.say(notice("confirm", by=agenda.approvals[-1]["by"]))
+    return Command(goto="listen")
+
+
+def _at_the_plan(agenda: Agenda, state: State, *, has_new_sources: bool) -> Command[Any]:
+    """A yes covers facts from anybody, and its sender's own changes. Others' need a new plan."""
+    if not agenda.changes and not has_new_sources:
+        approval = next(reversed(agenda.approvals), None)
+        return orders.approve(approval, state) if approval else Command(goto="listen")
+    is_approved = any(
+        orders.has_seen(reply, state) and agenda.reshapers <= {reply["by"]["id"]}
+        for reply in agenda.approvals
+    )
+    if has_new_sources or state["unfinished"] == "research":
+        step = "research"
+    else:
+        step = "prepare" if is_approved and not agenda.reshapers else "plan"
+    notes = [reply["text"] for reply in agenda.changes if not reply["is_in_style"]]
+    brief = state["brief"] | {"notes": [*state["brief"]["notes"], *notes]}
+    update = {"brief": brief, "is_plan_approved": is_approved, "gate": "", "unfinished": ""}
+    return Command(goto=step, update=update)
+
+
+def _after_answering(questions: list[Reply], step: Command[Any]) -> Command[Any]:
+    """Answers come first, since they are quick. `resume` then goes on to the step."""
+    if not questions:
+        return step
+    waiting = {} if step.goto == "resume" else {"next": step.goto}
+    return replace(_with(step, {"questions": questions} | waiting), goto="answer")
+
+
+def _with(step: Command[Any], update: Update) -> Command[Any]:
+    own: Update = step.update or {}
+    notices = [*update.get("notices", []), *own.get("notices", [])]
+    return replace(step, update=update | own | {"notices": notices})

@@ -1,10 +1,11 @@
 """Read a request: is it for a new piece, about a person's own draft, too vague, or neither?"""
 
+from dataclasses import replace
 from typing import Literal
 
 from langgraph.types import Command
 
-from agent.briefing import Briefing, briefed, clipped
+from agent.briefing import EXCHANGES_SHOWN, Briefing, briefed, clipped
 from agent.context import Context
 from agent.document.citations import without_references
 from agent.document.lengths import MAX_LENGTH
@@ -14,9 +15,9 @@ from agent.planning.plan import PLAN_TOKENS, is_too_long, propose, with_reading
 from agent.planning.schemas import BriefReading, Reading
 from agent.sources.fetching import links_in
 from agent.sources.material import take_in
-from agent.state import Brief, Notice, State, Update, notice
+from agent.state import Brief, Notice, State, Update, blank, notice
 
-Next = Command[Literal["listen", "research", "prepare", "publish"]]
+Next = Command[Literal["listen", "answer", "research", "prepare", "publish"]]
 ATTACHMENT_TOKENS = 400  # enough to tell a draft from a source
 
 
@@ -38,6 +39,11 @@ async def intake(state: State, context: Context) -> Next:
         # A stated preference is answered by the line that says it was learned.
         answers = {"asked": state["asked"], "notices": learning or [_chat(reading)]}
         return Command(goto="listen", update=done | answers)
+    if reading.job == "small" and not context.options.unattended:
+        return Command(goto="answer", update=done | _as_small_job(state))
+    if reading.follows_talk:
+        state = await _with_talk(state, context)
+        briefing, has_material = replace(briefing, state=state), await _has_material(state, context)
     brief = with_reading(state["brief"], reading.brief or BriefReading(), context)
     if is_too_long(brief):
         return _reply_with(notice("too_long", limit=MAX_LENGTH), done)
@@ -61,6 +67,25 @@ def _reply_with(answer: Notice, update: Update) -> Next:
 
 def _chat(reading: Reading) -> Notice:
     return notice("say", text=reading.reply) if reading.reply.strip() else notice("how_to_ask")
+
+
+def _as_small_job(state: State) -> Update:
+    """It starts no article, so its request is not kept as one's."""
+    uploads = [key for reply in state["replies"] for key in reply["uploads"]]
+    job = state["replies"][0] | {"text": state["brief"]["request"], "uploads": uploads}
+    fresh = {"stage": "idle", "brief": blank()["brief"], "next": "listen"}
+    return fresh | {"questions": [*state["questions"], job]}
+
+
+async def _with_talk(state: State, context: Context) -> State:
+    """A piece that builds on earlier small jobs gets their words, and their files as sources."""
+    talk, brief = state["talk"][-EXCHANGES_SHOWN:], state["brief"]
+    files = [key for one in talk for key in one.get("files", [])]
+    await take_in(state["replies"][0] | {"text": "", "uploads": files}, state, context)
+    notes = [
+        f"Before the request, {one['by']}: {one['said']}\nYou: {one['answer']}" for one in talk
+    ]
+    return state | {"brief": brief | {"notes": [*brief["notes"], *notes]}}
 
 
 def _may_ask(state: State, context: Context) -> bool:
@@ -100,5 +125,6 @@ def _prompt(briefing: Briefing, attachment: str, has_material: bool) -> Prompt:
         has_material=has_material,
         habits=briefing.style.habits(),
         asked=state["asked"],
+        is_attended=not briefing.context.options.unattended,
         may_ask=_may_ask(state, briefing.context),
     )

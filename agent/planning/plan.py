@@ -75,7 +75,7 @@ async def propose(
         "outline": await _with_passages(outline, state["passages"]),
         "plans": number,
     }
-    if brief["skip_plan"] and number == 1:
+    if state["is_plan_approved"] or (brief["skip_plan"] and number == 1):
         return Command(goto="prepare", update=update)
     card = notice(
         "plan",

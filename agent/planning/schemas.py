@@ -47,7 +47,8 @@ class Planning(BaseModel):
 
 
 class Reading(BaseModel):
-    job: Literal["write", "edit", "review", "vague", "chat"]
+    job: Literal["write", "edit", "review", "small", "vague", "chat"]
+    follows_talk: bool = False
     states_rule: bool = False
     reply: str = Field(default="", description="for vague and chat; else empty")
     text_starts: str = Field(

@@ -21,12 +21,12 @@ _TEXTS: dict[str, Callable[[Prompt, Asker], Awaitable[str]]] = {
     "draft": writing.draft,
     "draft_section": writing.section,
     "edit": writing.edit,
-    "answer": writing.answer,
 }
 _ASKED_FORMS: dict[str, Callable[[Prompt, Asker], Awaitable[dict[str, Any]]]] = {
     "intake": planning.intake,
     "plan": planning.plan,
     "review": writing.review,
+    "answer": writing.answer,
 }
 _FORMS_BY_CODE: dict[str, Callable[[Prompt], dict[str, Any]]] = {
     "research": planning.research,

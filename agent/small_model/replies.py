@@ -10,16 +10,18 @@ from agent.llm.types import Prompt
 from agent.small_model import phrases
 
 SHORTER = 0.7
-_YES = r"^(?:\W|yes|ok(?:ay)?|go ahead|(?:looks|sounds) (?:good|great)|lgtm|thanks|好的?|可以)+$"
+_THANKS = r"^(?:\W|thanks|thank you|谢谢)+$"
+_YES = r"^(?:[^\w?？]|yes|ok(?:ay)?|go ahead|(?:looks|sounds) (?:good|great)|thanks|好的?|可以)+$"
 _QUESTION = r"^(?!(?:can|could|would) you\b).*[?？]\s*$"
 
 
 def understand(prompt: Prompt) -> dict[str, Any]:
-    text = prompt.values["reply"]["text"]
-    if phrases.has(text, _YES):
-        return {"intent": "approval"}
-    intent = "question" if phrases.has(text, _QUESTION) else "change"
-    return {"intent": intent, "states_rule": bool(phrases.rules_in(text))}
+    reply = prompt.values["reply"]
+    if prompt.values["stage"] == "final" and not reply["to_bot"]:
+        return {"parts": [{"kind": "side_talk"}]}
+    kinds = {"side_talk": _THANKS, "approval": _YES, "question": _QUESTION}
+    kind = next((name for name in kinds if phrases.has(reply["text"], kinds[name])), "change")
+    return {"parts": [{"kind": kind}], "states_rule": bool(phrases.rules_in(reply["text"]))}
 
 
 def scope(prompt: Prompt) -> dict[str, Any]:

@@ -71,11 +71,11 @@ async def edit(prompt: Prompt, model: Asker) -> str:
     return await _write(prompt, model, task, words, said=said)
 
 
-async def answer(prompt: Prompt, model: Asker) -> str:
+async def answer(prompt: Prompt, model: Asker) -> dict[str, Any]:
     values = prompt.values
     text = clipped(values["article"], ARTICLE_TOKENS) or (values["plan"] or {}).get("claim", "")
     task = f"{background(prompt)}Text:\n{text}\n\nAnswer briefly: {values['question']['text']}"
-    return await _write(prompt, model, task, ANSWER_WORDS, said="")
+    return {"message": await _write(prompt, model, task, ANSWER_WORDS, said="")}
 
 
 def _whole_task(prompt: Prompt) -> str:

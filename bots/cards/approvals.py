@@ -68,7 +68,7 @@ async def _final(thread: Thread) -> Card:
     state, words = thread.state, thread.words
     text = lines(
         words("approval.final", title=title(state)),
-        joined(" · ", [status.signed(state, words), await status.usage(thread)]),
+        status.signed(state, words),
         words("approval.afterwards"),
     )
     file = markdown_file(await thread.version(state["version"]), final=True)

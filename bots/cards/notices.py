@@ -5,7 +5,9 @@ from typing import Any
 
 from agent.document.lengths import MAX_LENGTH
 from agent.document.text import shortened
-from agent.state import Halt, Notice, has_work_left
+from agent.gates import REOPEN
+from agent.state import Halt, Notice, Reply, has_work_left
+from bots.cards.answers import answer_text
 from bots.cards.approvals import approval_card
 from bots.cards.plan import plan_card
 from bots.cards.suggestions import settled_card, suggestions_card
@@ -47,6 +49,9 @@ async def card_for(notice: Notice, thread: Thread) -> Card:
             return _stopped(thread)
         case "set_aside":
             return _set_aside(values["messages"], values["halt"], thread.words)
+        case "offer":
+            asked = _asked(thread.state["offered"])
+            return Card(_requests(kind, asked, thread.words), buttons_for=REOPEN)
     return await approval_card(kind, values, thread) or Card(_text(kind, values, thread.words))
 
 
@@ -56,7 +61,7 @@ def _text(kind: str, values: dict[str, Any], words: Words) -> Markdown:
             return as_markdown(values["text"])
         case "answer":
             passages = (quoted_passage(passage, words) for passage in values["passages"])
-            return paragraphs(Markdown(values["text"]), *passages)
+            return paragraphs(answer_text(values, words), *passages)
         case "unreadable":
             return unreadable_text(values["name"], values["cause"], values["detail"], words)
         case "unchanged":
@@ -81,6 +86,10 @@ def _requests(kind: str, asked: Sequence[dict[str, str]], words: Words) -> Markd
     return paragraphs(words(f"notice.{kind}"), bullets(credit(one, words) for one in asked))
 
 
+def _asked(replies: Sequence[Reply]) -> list[dict[str, str]]:
+    return [{"name": reply["by"]["name"], "text": reply["text"]} for reply in replies]
+
+
 def _not_done(asked: dict[str, str], words: Words) -> Markdown:
     why = asked["reason"] or words(f"not_done.{asked['cause'] or 'unplaced'}", limit=MAX_LENGTH)
     return words("not_done.line", request=credit(asked, words), why=why)
@@ -88,7 +97,7 @@ def _not_done(asked: dict[str, str], words: Words) -> Markdown:
 
 def _stopped(thread: Thread) -> Card:
     state, words = thread.state, thread.words
-    asked = [{"name": reply["by"]["name"], "text": reply["text"]} for reply in state["changes"]]
+    asked = _asked(state["changes"])
     text = paragraphs(words("notice.stopped"), _requests("unmade", asked, words) if asked else "")
     return Card(text, buttons_for=RETRY if has_work_left(state) else "")
 

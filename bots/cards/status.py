@@ -21,7 +21,7 @@ async def whose_turn(thread: Thread) -> dict[str, str]:
     return {person: name for person, name in named.items() if person not in done} or requester
 
 
-async def usage(thread: Thread) -> Markdown:
+async def _usage(thread: Thread) -> Markdown:
     spent = await article_spending(thread.records, thread.state["article"])
     cost = cost_of(spent, thread.services.prices)
     tokens = thread.words("unit.tokens", count=tokens_of(spent))
@@ -46,4 +46,4 @@ async def status_text(thread: Thread) -> Markdown:
         names = words.listed((await whose_turn(thread)).values())
         standing = words("status.waiting", names=names, what=gate_name(state["gate"], words))
     heading = words("status.title", title=title(state)) if title(state) else ""
-    return lines(heading, standing, words("status.used", usage=await usage(thread)))
+    return lines(heading, standing, words("status.used", usage=await _usage(thread)))

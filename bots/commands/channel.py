@@ -62,6 +62,7 @@ def _standing(row: ThreadRow, words: Words) -> Markdown:
         r"(?:approvers|审批人)"
         r"(?:[:：]? ?(?P<text>(?:\d[^@]*)?@.+|\d+|anyone|off|none|任何人))?",
         who="admins_to_change",
+        inferable=True,
     )
 )
 async def approvers(command: Command, event: Event, thread: Thread) -> None:

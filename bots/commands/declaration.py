@@ -13,7 +13,7 @@ NUMBER = r"(\d{1,6})"
 VERSION = rf"(?:v|version |版本)? ?{NUMBER}"
 
 CardKind = Literal[
-    "plan", "draft", "final", "progress", "retry", "rules", "own_rules", "suggestions"
+    "plan", "draft", "final", "reopen", "progress", "retry", "rules", "own_rules", "suggestions"
 ]
 
 
@@ -37,7 +37,7 @@ Handler = Callable[[Command, Event, Thread], Awaitable[None]]
 class ButtonSpec:
     """Its label is `button.NAME` in `bots/messages`, and a click gives the bare command."""
 
-    on: tuple[CardKind, ...]
+    on: tuple[CardKind, ...]  # with none, it only confirms a command given in plain words
     style: ButtonStyle = "plain"
     warned_label: str = ""  # another key of `button`, for a card that has warned of gaps
 

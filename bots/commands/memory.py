@@ -10,7 +10,7 @@ from agent.style import voice
 from agent.style.forgetting import note_teaching
 from agent.style.rulebook import MAX_RULE_CHARS, Lesson, fits, recall, save
 from agent.style.words import one_line
-from bots.commands.declaration import NUMBER, Command, Declaration, Group
+from bots.commands.declaration import NUMBER, ButtonSpec, Command, Declaration, Group
 from bots.commands.privately import answer_privately
 from bots.commands.prose import RULE_WORDS, is_prose
 from bots.events import Event
@@ -152,7 +152,11 @@ async def forget(command: Command, event: Event, thread: Thread) -> None:
     await thread.answer(event, answer)
 
 
-@commands.add(Declaration("forget_me", "forget me|忘记我", not_as_question=True))
+@commands.add(
+    Declaration(
+        "forget_me", "forget me|忘记我", not_as_question=True, button=ButtonSpec((), "danger")
+    )
+)
 async def forget_me(command: Command, event: Event, thread: Thread) -> None:
     await Preferences(thread.records.store, _person(event)).erase()
     await thread.answer(event, thread.words("memory.erased"))

@@ -13,7 +13,7 @@ _COURTESY = re.compile(
 
 
 def parse(event: Event) -> Command | None:
-    if event.is_aside:
+    if event.is_aside or event.read_as:
         return None
     if event.kind == "click" and event.text in DECLARATIONS:
         return Command(event.text)

@@ -47,11 +47,21 @@ def abilities() -> list[str]:
     ]
 
 
+def confirming(command: Command, gate: str) -> str:
+    """The gate of a card whose button gives this command, if one can. `gate` is the article's."""
+    button = DECLARATIONS[command.name].button
+    if not button or command.text or command.numbers:
+        return ""
+    if not button.on:
+        return f"confirm-{command.name}"
+    return gate if Gate.parse(gate).stage in button.on else ""
+
+
 def buttons_for(gate: str, words: Words) -> tuple[Button, ...]:
     """The buttons of a card, in the order of their declarations."""
     parsed, buttons = Gate.parse(gate), []
     for name, one in DECLARATIONS.items():
-        if one.button and (parsed.stage or gate) in one.button.on:
+        if one.button and ((parsed.stage or gate) in one.button.on or gate == f"confirm-{name}"):
             label = (parsed.warned and one.button.warned_label) or name
             buttons.append(Button(name, words(f"button.{label}"), gate, one.button.style))
     return tuple(buttons)

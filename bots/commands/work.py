@@ -54,9 +54,11 @@ commands.add(
         "new",
         "new|new article|start over|新建|新文章|重新开始",
         not_as_question=True,
+        button=ButtonSpec(()),
         to_graph=as_order,
     )
 )
+commands.add(Declaration("reopen", button=ButtonSpec(("reopen",), "primary"), to_graph=as_order))
 
 
 @commands.add(

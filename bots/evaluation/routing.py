@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from agent.context import Halted
-from agent.conversation.intent import routing_of
+from agent.conversation.routing import route as routing_of
 from agent.document.structure import parse as parse_article
 from agent.llm.types import ModelError
 from agent.state import blank, empty_draft
@@ -64,4 +64,4 @@ async def _class_of(text: str, thread: Thread) -> str:
     reply = await admit(event, thread, is_ours=True)
     if reply is None or reply["is_aside"]:
         return "side_talk"
-    return (await routing_of(reply, thread.state, context_of(thread))).intent
+    return (await routing_of(reply, thread.state, context_of(thread))).parts[0].kind

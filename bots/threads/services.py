@@ -1,6 +1,6 @@
 """What all threads share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from agent.context import Options
@@ -32,5 +32,6 @@ class Services:
     prices: Prices | None
     ahead: DraftsAhead
     buttons_for: Callable[[str, Words], tuple[Button, ...]]  # a gate; commands declare them
+    abilities: Sequence[str]  # the commands, as a model is told them
     pacer: Pacer = field(default_factory=Pacer)
     background: BackgroundTasks = field(default_factory=BackgroundTasks)

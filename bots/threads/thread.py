@@ -9,6 +9,7 @@ from langchain_core.runnables import RunnableConfig
 
 from agent.context import Cancellation, Context
 from agent.editing.suggestions import latest_gate
+from agent.gates import REOPEN
 from agent.state import State, blank, has_work_left
 from agent.style.guides import open_proposals
 from agent.upgrade import upgraded
@@ -105,6 +106,7 @@ class Thread:
         gate, retry = self.state["gate"].removesuffix("!"), [RETRY] * has_work_left(self.state)
         suggested = self.state["suggestions"] and self.state["stage"] == "draft"
         live = [gate, *retry, *await open_proposals(self.records)]
+        live += [REOPEN] * bool(self.state["offered"])
         await self.delivery.retire_buttons(live + [str(latest_gate(self.state))] * bool(suggested))
 
     def account(self, person_key: str) -> Account:
@@ -122,4 +124,5 @@ class Thread:
             options=services.options,
             cancellation=Cancellation(services.limits.turn_seconds),
             read_back=read_back,
+            abilities=services.abilities,
         )

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from agent.conversation.agenda import is_overheard
 from agent.gates import Gate
 from agent.sources.documents import Document
 from agent.sources.material import keep_source, unreadable
@@ -20,6 +21,8 @@ from bots.turns.reminders import remind
 from bots.uploads import LONG_PASTE, MAX_FILES, paste_key, read_attachments, report
 from memory.articles import Author
 from memory.threads import Upload
+
+_NEEDED_FOR_REFERRALS = {"sender", "sent_at", "message_id", "mentions", "attachments"}
 
 
 async def admit(event: Event, thread: Thread, *, is_ours: bool) -> Reply | None:
@@ -41,6 +44,9 @@ async def admit(event: Event, thread: Thread, *, is_ours: bool) -> Reply | None:
     reply = _reply(event, seen)
     if event.is_aside:
         return reply if event.kind != "edit" else None
+    if event.kind == "message" and not command and is_overheard(reply, thread.state):
+        # Most of this is not for the bot, so nothing is refused, and no file read, until it is.
+        return reply if len(event.text) <= thread.services.limits.request_characters else None
     if refusal := await _refusal(event, command, thread):
         await thread.answer(event, refusal)
         return None
@@ -65,9 +71,8 @@ def _is_listening(
     if state["stage"] == "idle":
         return is_ours
     # A reply that was written before the final was posted is still about the draft.
-    return Gate.parse(seen) != Gate(state["article"], "final", state["version"]) or bool(
-        command or state["asked"]
-    )
+    is_after_final = Gate.parse(seen) == Gate(state["article"], "final", state["version"])
+    return not is_after_final or event.kind != "edit" or bool(command)
 
 
 async def _refuse_access(event: Event, thread: Thread) -> None:
@@ -112,6 +117,8 @@ def _reply(event: Event, seen: str) -> Reply:
         is_in_style=False,
         uploads=[],
         original=event.original,
+        read_as=event.read_as,
+        event=event.model_dump(mode="json", include=_NEEDED_FOR_REFERRALS),
     )
 
 

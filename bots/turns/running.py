@@ -16,6 +16,7 @@ from bots.threads.thread import Thread
 from bots.turns.branching import branch
 from bots.turns.interruptions import watching_inbox
 from bots.turns.progress import clear_progress, describe, showing_progress
+from bots.turns.referrals import refer, refer_command
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ async def _stream(thread: Thread, start: Command[Any] | None, context: Context) 
     stream = thread.services.graph.astream(
         start, thread.config, context=context, stream_mode=["values", "custom"], durability="sync"
     )
-    delivered = ("", 0, "")
+    delivered, notes = ("", 0, ""), thread.state["brief"]["notes"]
     async with aclosing(cast(Any, stream)) as chunks:
         async for mode, chunk in chunks:
             if mode == "values":
@@ -54,7 +55,7 @@ async def _stream(thread: Thread, start: Command[Any] | None, context: Context) 
                 continue
             progress: Progress = chunk
             thread.doing = describe(progress, thread.words)
-            if progress.step in _OUTDATES_THE_PLAN:
+            if progress.step in _OUTDATES_THE_PLAN or thread.state["brief"]["notes"] != notes:
                 thread.services.ahead.cancel(thread.place.id)
             elif progress.step in _WAITS_FOR_THE_DRAFT:
                 thread.services.ahead.prioritise(thread.place.id)
@@ -73,10 +74,17 @@ async def deliver(thread: Thread) -> None:
     state = thread.state
     for position, notice in enumerate(state["notices"]):
         key = f"{state['turn']}:{position}"
-        if notice["kind"] == "branch":
-            await branch(thread, key, notice["values"]["reply"])
-        elif notice["kind"] != "states_rule":  # which is learned after the turn
-            await thread.post(key, await card_for(notice, thread))
+        match notice["kind"]:
+            case "branch":
+                await branch(thread, key, **notice["values"])
+            case "command":
+                await refer_command(thread, key, **notice["values"])
+            case "later":
+                await refer(thread, key, **notice["values"])
+            case "states_rule":
+                pass  # it is learned after the turn
+            case _:
+                await thread.post(key, await card_for(notice, thread))
     # The `stop` itself gets the answer, in its own turn.
     if state["halt"] and state["halt"]["cause"] != "stopped":
         await thread.post(f"{state['turn']}:halt", halt_card(state["halt"], thread.words))

@@ -121,7 +121,7 @@ async def _admit_unless_stopped(
 
 
 def _stands_alone(event: Event) -> bool:
-    return event.kind in ("edit", "reminder") or parse(event) is not None
+    return event.kind in ("edit", "reminder") or bool(event.read_as or parse(event))
 
 
 def _update_draft_ahead(thread: Thread, payer: str) -> None:

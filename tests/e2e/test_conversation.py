@@ -60,7 +60,7 @@ async def test_an_article_goes_from_request_to_final(team):
     assert final.files == {"merge-daily-sleep-nightly.md": changed.article.encode()}
     assert team.said(thread).buttons == []
 
-    assert not (await team.reply(thread, "Bob", "shorten section 3")).posts
+    assert not (await team.reply(thread, "Bob", "thanks, all")).posts
     assert "Final: v2 approved by Ann" in (await team.reply(thread, "Bob", "status")).text
 
 
@@ -131,15 +131,6 @@ async def test_commands_at_a_gate_need_no_model(team):
     assert len(team.calls()) == calls
 
     assert "**Draft v1**" in (await team.click(thread, "Ann", "Approve")).text
-
-
-async def test_only_the_command_or_the_button_approves(team):
-    thread = await team.ask("Ann")
-    for text in ("looks good to me", "👍"):
-        asked = await team.reply(thread, "Ann", text)
-        assert "reads like an approval of plan v1" in asked.text
-        assert asked.buttons == GATE
-    assert not team.calls("draft")
 
 
 async def test_new_starts_the_next_article_from_nothing(team):

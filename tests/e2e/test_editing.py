@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tests.e2e.editing import CHINESE, ENGLISH, brought, differing, sections
+from tests.servers.replies.conversation import texts
 from tests.servers.replies.editing import doubt, edit, scope
 from tests.servers.replies.text import prose, tagged
 from tests.servers.writer import verdict
@@ -73,7 +74,7 @@ async def test_every_part_of_a_request_is_done_or_declined_in_one_call(team):
 async def test_the_model_sees_its_own_numbered_issues_and_ideas(team):
     team.writer.on("review", verdict(6, "Nobody knew why", "Pick one team"))
     thread = await brought(team)
-    team.writer.on("answer", "1. Small Batches\n2. Trunk Calls")
+    team.writer.on("answer", texts("Small Batches", "Trunk Calls"))
     await team.reply(thread, "Bob", "give me other titles")
     fix = edit("revise", "4.1", old="one team", new="the payments team")
     team.writer.on("scope", scope(fix, edit("replace", "title", new="Trunk Calls")))
@@ -283,10 +284,9 @@ async def test_questions_change_nothing_and_prompts_stop_growing(team):
     assert (why.text, why.files) == ("Because the second section asserts more than it shows.", {})
     assert "Logic 6" in tagged(team.calls("answer")[-1], "review")
 
-    for number in range(1, 9):
+    for number in range(1, 11):
         await team.reply(thread, "Cy", f"and point {number}?")
-    *_, earlier, latest = team.calls("answer")
-    talk = tagged(latest, "conversation")
-    assert talk.startswith("Earlier: The team discussed the draft.\nCy: and point 4?\nYou: Because")
-    assert len(latest.user) == len(earlier.user)
-    assert "Cy: and point 3?" in team.calls("summarize")[-1].user
+    talk = tagged(team.calls("answer")[-1], "conversation")
+    assert talk.startswith("Earlier: The team discussed the draft.\nCy: and point 5?\nYou: Because")
+    [summary] = team.calls("summarize")
+    assert "Cy: and point 4?" in summary.user

@@ -16,7 +16,7 @@ in_each_language = pytest.mark.parametrize("words", [Words("en"), Words("zh")], 
 
 
 def test_every_command_is_carried_out_by_a_handler_or_by_the_graph():
-    orders = {name for name, one in TYPED.items() if one.to_graph is as_order}
+    orders = {name for name, one in DECLARATIONS.items() if one.to_graph is as_order}
     assert orders == set(get_args(Order))
     assert {name for name, one in TYPED.items() if not one.handler} <= orders
 

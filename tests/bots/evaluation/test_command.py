@@ -228,7 +228,7 @@ async def test_a_malformed_line_is_refused_by_number(evaluate, model, file, caps
 
 
 async def test_routing_goes_through_commands_code_and_then_the_model(evaluate, model, capsys):
-    model.script.always("understand", {"intent": "side_talk"})
+    model.script.always("understand", {"parts": [{"kind": "side_talk"}]})
     routed = (await evaluate("routing")).routed
     assert len(routed) >= 100
     for text, taken_for, by_code in [

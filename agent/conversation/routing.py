@@ -1,0 +1,100 @@
+"""What a reply wants, part by part. One call reads it, but for the syntax that we define."""
+
+import re
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from agent.briefing import Briefing, clipped
+from agent.context import Context
+from agent.document.structure import heading_of
+from agent.editing.typed import is_typed_edit
+from agent.sources.material import is_only_links
+from agent.state import Reply, State, title
+from agent.style.active import Style
+from agent.style.guides import open_proposals
+
+Kind = Literal["change", "question", "command", "approval", "new_piece", "side_talk"]
+
+_THUMBS_UP = re.compile(r"(?:(?:👍|:\+1:|:thumbsup:)(?:[🏻-🏿\ufe0f\s]|:skin-tone-\d:)*)+")
+ISSUES_SHOWN = 8  # as on the score card
+
+
+class Part(BaseModel):
+    kind: Kind = "change"
+    words: str = Field(default="", description="theirs for this part; empty if it is the only one")
+    command: str = Field(default="", description="for a command, as it would be typed; else empty")
+    is_fact: bool = Field(default=False, description="a change that only supplies facts")
+    refers_to: str = Field(
+        default="", description="for a change that picks something you offered: that, in full"
+    )
+
+
+class Routing(BaseModel):
+    parts: list[Part] = []
+    states_rule: bool = False
+
+    def has(self, kind: Kind) -> bool:
+        return any(part.kind == kind for part in self.parts)
+
+
+async def route(reply: Reply, state: State, context: Context) -> Routing:
+    """It has at least one part. What cannot be placed is a change, since that is never lost."""
+    if kind := _plain_kind(reply, state):
+        return Routing(parts=[Part(kind=kind)])
+    routing = await _read(reply, state, context)
+    if reply.get("read_as"):  # only its copy was new; the other parts have been seen to
+        return Routing(parts=[Part(kind="change" if routing.has("change") else "side_talk")])
+    routing.parts = routing.parts or [Part()]
+    return routing
+
+
+def _plain_kind(reply: Reply, state: State) -> Kind | None:
+    text = reply["text"].strip()
+    if not text or is_only_links(text):
+        return "side_talk"
+    if reply.get("has_copy"):
+        return None
+    if kind := reply.get("read_as"):
+        return kind
+    awaits_answer = state["asked"] or state["suggestions"]
+    if _THUMBS_UP.fullmatch(text) and state["stage"] in ("plan", "draft") and not awaits_answer:
+        return "approval"
+    if reply["is_rule"] or is_typed_edit(text, state["draft"]["sections"]):
+        return "change"
+    return None
+
+
+async def _read(reply: Reply, state: State, context: Context) -> Routing:
+    review = await context.thread.reviews(state["article"]).get(str(state["version"]))
+    uploads = [await context.thread.uploads.get(key) for key in reply["uploads"]]
+    briefing = Briefing(state, context, Style())
+    prompt = briefing.prompt(
+        "understand",
+        temperature=0,
+        max_tokens=briefing.reply_cap(1500),
+        fast=True,
+        title=title(state),
+        stage=state["stage"],
+        version=state["version"],
+        headings=[heading_of(section) for section in state["draft"]["sections"][1:]],
+        issues=review["issues"][:ISSUES_SHOWN] if review else [],
+        suggestions=state["suggestions"],
+        has_proposed_rules=bool(await open_proposals(context.thread)),
+        is_halted=bool(state["unfinished"]),
+        asked=state["asked"],
+        offered=state["offered"],
+        abilities=context.abilities,
+        files=[upload["name"] for upload in uploads if upload],
+        reply=reply,
+        message=_abridged(reply["text"], context.models.context_tokens // 4),
+    )
+    return await context.models.fill(prompt, Routing)
+
+
+def _abridged(text: str, tokens: int) -> str:
+    """What somebody wants stands before or after a long paste."""
+    if clipped(text, tokens) == text:
+        return text
+    start = clipped(text, tokens // 2)
+    return f"{start}\n{text[-len(start) :]}"

@@ -1,0 +1,43 @@
+"""Parts of a message that get a turn of their own: commands in plain words, and what follows them.
+
+Each goes into the inbox as its sender's event, at the message's own time. So it has their
+permissions, comes before any later message, and is stored once however often the turn is replayed.
+"""
+
+import time
+
+from agent.state import Reply
+from bots.commands.parsing import parse_text
+from bots.commands.registry import DECLARATIONS, confirming
+from bots.delivery.card import Card
+from bots.events import Event, Person
+from bots.threads.thread import Thread
+
+
+async def refer_command(thread: Thread, key: str, *, reply: Reply, typed: str, files: bool) -> None:
+    """What signs off, publishes or erases is not carried out on a model's reading."""
+    words, name = thread.words, reply["by"]["name"]
+    if not (command := parse_text(typed)):
+        await thread.post(key, Card(words("notice.no_such_command", name=name, text=reply["text"])))
+    elif DECLARATIONS[command.name].inferable:
+        await refer(thread, key, reply=reply | {"text": typed}, files=files)
+    else:
+        gate = confirming(command, thread.state["gate"])
+        how = "notice.click_to_confirm" if gate else "notice.type_to_confirm"
+        await thread.post(key, Card(words(how, name=name, typed=typed), buttons_for=gate))
+
+
+async def refer(thread: Thread, key: str, *, reply: Reply, files: bool, read_as: str = "") -> None:
+    event = event_of(reply, thread)
+    changed = {"key": f"{key}:referral", "read_as": read_as} | (
+        {} if files else {"attachments": ()}
+    )
+    await thread.receive(event.model_copy(update=changed))
+
+
+def event_of(reply: Reply, thread: Thread) -> Event:
+    """The event that brought a reply, as a referral with the reply's text."""
+    sender = Person(id=reply["by"]["id"], name=reply["by"]["name"])
+    known = reply.get("event") or {"sender": sender, "sent_at": time.time()}  # format 1 has none
+    fixed = {"key": reply["key"], "kind": "referral", "place": thread.place, "to_bot": True}
+    return Event.model_validate(known | fixed | {"text": reply["text"]})
