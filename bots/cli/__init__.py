@@ -29,6 +29,7 @@ class EvalPart(StrEnum):
     ARTICLES = "articles"
     ROUTING = "routing"
     RETRIEVAL = "retrieval"
+    FAULTS = "faults"
 
 
 class EvalSide(StrEnum):
@@ -169,7 +170,8 @@ def evaluate(
     if report_only:
         evaluating.report(output)
         return
-    parts = part or ([EvalPart.ARTICLES] if side else list(EvalPart))
+    usual = [one for one in EvalPart if one != EvalPart.FAULTS]
+    parts = part or ([EvalPart.ARTICLES] if side else usual)
     work = evaluating.evaluate(
         settings_or_exit(),
         requests,

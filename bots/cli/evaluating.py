@@ -60,21 +60,21 @@ async def evaluate(
     at_once: int = 1,
 ) -> None:
     _need_plotting()
-    routing = "routing" in parts
+    asks_model = "routing" in parts or "faults" in parts
     try:
         share = Share.of(sides, first, settings)
         requests = _requests(file)[:limit] if "articles" in parts else []
         _make(folder)
         with Results.editing(folder) as results:
-            _claim(results, share, _model(settings) if share.writers or routing else "", folder)
+            _claim(results, share, _model(settings) if share.writers or asks_model else "", folder)
             keys = results.take_up(requests, keep_others=not (requests and share.is_whole))
             if "retrieval" in parts:
                 results.retrieved = retrieve_all()
     except CannotEvaluate as error:
         fail(str(error))
     run = Run(folder, keys, at_once)
-    if (keys and share.writers) or routing:
-        await _run_the_bot(run, share, settings, routing=routing)
+    if (keys and share.writers) or asks_model:
+        await _run_the_bot(run, share, settings, parts)
     if keys and share.judge:
         as_judge = settings.model_copy(update={"copydesk_model": share.judge})
         async with open_models(as_judge) as judge:
@@ -145,7 +145,7 @@ def _claim(results: Results, share: Share, model: str, folder: Path) -> None:
     results.judges |= dict.fromkeys(share.orders, share.judge)
 
 
-async def _run_the_bot(run: Run, share: Share, settings: Settings, *, routing: bool) -> None:
+async def _run_the_bot(run: Run, share: Share, settings: Settings, parts: Collection[str]) -> None:
     # A new data folder for each sitting, or an interrupted article would be taken up unasked.
     data = run.folder / "data" / f"{datetime.now().astimezone():%Y%m%d-%H%M%S-%f}"
     apart = settings.model_copy(update={"copydesk_data_dir": data, "copydesk_database_url": None})
@@ -157,5 +157,8 @@ async def _run_the_bot(run: Run, share: Share, settings: Settings, *, routing: b
             await run.write_articles(share.writers, dispatcher)
         if run.keys and share.judge and share.is_whole:
             await run.review_articles(dispatcher)
-        if routing:
+        if "faults" in parts:
+            for failure in await run.plant_faults(dispatcher):
+                typer.echo(f"Failed, and left for the next run: {failure}", err=True)
+        if "routing" in parts:
             await run.route_replies(Bench.at(dispatcher))

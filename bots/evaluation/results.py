@@ -85,6 +85,23 @@ class Retrieved(BaseModel):
     rank: int  # of the passage that answers it; 0 if it was not found
 
 
+class Scored(BaseModel):
+    text: str
+    score: float
+    passes: bool
+    issues: list[str]
+
+
+class Planted(BaseModel):
+    """A piece before its fault was planted, with it, and as the review loop left it."""
+
+    kind: str
+    clean: Scored
+    faulty: Scored | None = None
+    revised: Scored | None = None
+    is_fixed: bool = False
+
+
 class Results(BaseModel):
     model: str = ""
     judges: dict[Side, str] = {}  # by the side that was shown first
@@ -92,6 +109,7 @@ class Results(BaseModel):
     set_aside: dict[str, Case] = {}  # of requests that have since left the file
     routed: dict[str, Routed] = {}  # by the reply's text
     retrieved: list[Retrieved] = []
+    planted: dict[str, Planted] = {}  # by the piece's name
 
     @model_validator(mode="before")
     @classmethod
@@ -109,7 +127,7 @@ class Results(BaseModel):
         """Whether the model has finished anything."""
         wrote = (case.finished(side) for case in self.every_case.values() for side in SIDES)
         routed = (not one.by_code and one.taken_for != "failed" for one in self.routed.values())
-        return any(wrote) or any(routed)
+        return bool(self.planted) or any(wrote) or any(routed)
 
     def has_opinions(self, first: Side) -> bool:
         return any(first in case.opinions for case in self.every_case.values())

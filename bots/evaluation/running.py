@@ -14,10 +14,11 @@ from agent.context import Halted
 from agent.llm.client import Models
 from agent.llm.types import ModelError
 from agent.sources.documents import Unreadable
+from bots.evaluation.faults import Piece, pieces, review_faulty, score_clean
 from bots.evaluation.judging import compare, find_inventions
 from bots.evaluation.results import SIDES, Case, Results, Side
 from bots.evaluation.routing import Labelled, labelled_replies, route
-from bots.evaluation.sides import Bench, by_one_prompt, review_score, through_copydesk
+from bots.evaluation.sides import Bench, by_one_prompt, new_context, review_score, through_copydesk
 from bots.turns.dispatcher import Dispatcher
 
 Item = TypeVar("Item")
@@ -99,6 +100,32 @@ class Run:
                     results.routed[reply.text] = routed
 
         await _each("Routing", labelled_replies(), route_one, at_once=1)
+
+    async def plant_faults(self, dispatcher: Dispatcher) -> list[str]:
+        """No faulty text is sent until every clean one has a score. Gives the failures."""
+        failures = []
+
+        async def advance(piece: Piece) -> None:
+            known = Results.load(self.folder).planted.get(piece.name)
+            context = new_context(dispatcher, f"{piece.name}-{'faulty' if known else 'clean'}")
+            try:
+                planted = await (
+                    review_faulty(piece, known, context) if known else score_clean(piece, context)
+                )
+            except (ModelError, Halted) as error:
+                failures.append(f"{piece.name}: {error}")
+            else:
+                with Results.editing(self.folder) as results:
+                    results.planted[piece.name] = planted
+
+        saved = Results.load(self.folder).planted
+        unscored = [piece for piece in pieces() if piece.name not in saved]
+        await _each("Clean texts", unscored, advance, self.at_once)
+        if not failures:
+            done = {name for name, planted in saved.items() if planted.revised}
+            left = [piece for piece in pieces() if piece.name not in done]
+            await _each("Faulty texts", left, advance, self.at_once)
+        return failures
 
     def _case(self, key: str) -> Case:
         return Results.load(self.folder).every_case[key]

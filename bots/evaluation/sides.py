@@ -57,6 +57,10 @@ def context_of(thread: Thread) -> Context:
     return thread.context(thread.account(thread.place.thread))
 
 
+def new_context(dispatcher: Dispatcher, name: str) -> Context:
+    return context_of(_thread(dispatcher, name))
+
+
 async def through_copydesk(request: Request, dispatcher: Dispatcher) -> Attempt:
     thread, started = _thread(dispatcher, request.key), time.monotonic()
     # Each request has a person of its own, so that nothing learned from one shapes the next.
@@ -106,7 +110,7 @@ async def review_score(request: Request, text: str, dispatcher: Dispatcher) -> f
     state["brief"] |= {"request": request.prompt, "by": asker, "language": language}
     state["draft"] = empty_draft(language) | {"sections": parse(text)}
     state["version"] = 1
-    context = context_of(_thread(dispatcher, f"{request.key}-review"))
+    context = new_context(dispatcher, f"{request.key}-review")
     return overall(await assess(await briefed(state, context), None))
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from agent.document.text import length, shortened
 from bots.evaluation.measures import MEASURES, mean
-from bots.evaluation.results import SIDES, Case, Results, Retrieved, Routed, Side
+from bots.evaluation.results import SIDES, Case, Planted, Results, Retrieved, Routed, Side
 
 NAMES: dict[Side, str] = {"copydesk": "Copydesk", "plain": "One prompt"}
 OUTCOMES = {"copydesk": "Win", "tie": "Split", "plain": "Loss"}
@@ -33,6 +34,8 @@ def tables(results: Results) -> Iterator[Table]:
         yield _routing(list(results.routed.values()))
     if results.retrieved:
         yield _retrieval(results.retrieved)
+    if planted := [one for one in results.planted.values() if one.revised]:
+        yield _faults(planted)
 
 
 def _tally(outcomes: Iterable[bool]) -> str:
@@ -152,6 +155,28 @@ def _routing(replies: Sequence[Routed]) -> Table:
         row("The model failed", ((reply, reply.taken_for == "failed") for reply in replies)),
     ]
     return Table("Reply routing", ["Measure", "All", *languages], rows, "Labels: model-labelled.")
+
+
+def _faults(planted: Sequence[Planted]) -> Table:
+    kinds = sorted({one.kind for one in planted})
+    groups = [planted, *([one for one in planted if one.kind == kind] for kind in kinds)]
+    columns = [_fault_figures(group) for group in groups]
+    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    head = ["Measure", "All", *map(str.capitalize, kinds)]
+    return Table("Planted faults", head, rows, "Texts and faults: model-written.")
+
+
+def _fault_figures(planted: Sequence[Planted]) -> dict[str, str]:
+    scored = [(p.clean, p.faulty, p.revised) for p in planted if p.faulty and p.revised]
+    return {
+        f"Mean score, {stage}": f"{fmean(three[n].score for three in scored):.1f}"
+        for n, stage in enumerate(("clean", "faulty", "revised"))
+    } | {
+        "The score dropped": _tally(faulty.score < clean.score for clean, faulty, _ in scored),
+        "Did not pass, clean": _tally(not clean.passes for clean, _, _ in scored),
+        "Did not pass, faulty": _tally(not faulty.passes for _, faulty, _ in scored),
+        "Fixed": _tally(one.is_fixed for one in planted),
+    }
 
 
 def _retrieval(questions: Sequence[Retrieved]) -> Table:

@@ -7,6 +7,7 @@ import typer
 from agent.llm import client
 from bots.cli import evaluating
 from bots.evaluation import plotting, reporting
+from bots.evaluation.faults import pieces
 from bots.evaluation.results import Results
 from bots.settings import Settings
 from tests.servers.model import ModelServer, Status
@@ -277,3 +278,24 @@ async def test_a_round_that_changed_nothing_has_no_score(evaluate, model):
     model.script.on("revise", {"declined": [{"issue": 1, "reason": "It is right."}], "text": "-"})
     [case] = (await evaluate(limit=1)).cases.values()
     assert case.attempts["copydesk"].scores == [6]
+
+
+async def test_planted_faults_are_scored_after_the_clean_texts_and_revised(evaluate, model, capsys):
+    for piece in pieces():
+        assert piece.text.count(piece.old) == 1
+        assert piece.is_fixed_in(piece.text)
+        assert not piece.is_fixed_in(piece.faulty)
+    # This reviewer sees one fault of the nine.
+    model.script.always("review", lambda c: verdict(5, "$19") if "to $19" in c.user else verdict(9))
+    model.script.always("revise", {"patches": [{"at": "1.1", "old": "$19", "new": "$17"}]})
+    await evaluate("faults", work={"at_once": 3})
+
+    first = {tagged(call, "article").strip() for call in model.calls[:9]}
+    assert first == {piece.text.strip() for piece in pieces()}
+    output = capsys.readouterr().out
+    assert row(output, "Mean score, faulty") == ["8.6", "9.0", "9.0", "7.7"]
+    assert row(output, "Mean score, revised") == ["9.0"] * 4
+    for name in ("The score dropped", "Did not pass, faulty", "Fixed"):
+        assert row(output, name) == ["1 of 9 (11%)", "0 of 3 (0%)", "0 of 3 (0%)", "1 of 3 (33%)"]
+    await evaluate("faults")
+    assert len(model.calls) == 9 + 9 + 2
