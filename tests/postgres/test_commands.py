@@ -84,7 +84,8 @@ async def test_write_doctor_trace_and_backup_need_no_data_folder(model, postgres
     model.script.doctor = {"is_about_cats": True}
     assert "ok    Data in Postgres" in (await copydesk("doctor", **env)).stdout
     [(thread,)] = query(url, "SELECT id FROM threads")
-    assert (await copydesk("trace", thread, **env)).stdout.count(" draft ") >= 4
+    trace = (await copydesk("trace", thread, **env)).stdout
+    assert all(f"  {step} " in trace for step in ("intake", "draft", "review"))
 
     assert (await copydesk("backup", "monday", **env)).exit_code == 0
     restored = postgres.new_database()
