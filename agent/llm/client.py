@@ -34,6 +34,7 @@ log = logging.getLogger(__name__)
 FIRST_BACK_OFF_SECONDS = 1.0
 MOST_LOWERINGS = 4  # of one call's cap
 LOOP_PENALTY = 0.5
+RUN_CHARACTERS = 2000
 
 
 class Wait(NamedTuple):
@@ -178,7 +179,7 @@ class Models:
             try:
                 async with aclosing(self._backend.stream(request)) as stream:
                     async for piece in stream:
-                        pieces.append(piece)  # kept even if the stream then fails
+                        _add(pieces, piece)  # kept even if the stream then fails
             except ModelError as error:
                 self._log_text(request, "error", error.said)
                 if not pieces:
@@ -206,6 +207,16 @@ class Models:
     def _log_text(self, request: Request, label: str, text: str) -> None:
         if self._log_prompts and text:
             log.info("%s, %s:\n%s", request.step, label, text)
+
+
+def _add(pieces: list[Piece], piece: Piece) -> None:
+    """Join tokens into runs. An object for each would be most of a busy bot's memory."""
+    last = pieces[-1] if pieces else None
+    if last and not last.finish and len(last.text) + len(last.thoughts) < RUN_CHARACTERS:
+        text, thoughts = last.text + piece.text, last.thoughts + piece.thoughts
+        pieces[-1] = Piece(text, piece.finish, piece.usage or last.usage, thoughts)
+    else:
+        pieces.append(piece)
 
 
 def _out_of_room(request: Request, limit: TooLarge | None) -> ModelError:

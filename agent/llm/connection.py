@@ -1,6 +1,8 @@
 """The HTTP side of a hosted model. Only this module imports langchain-openai and its SDK."""
 
+import asyncio
 import ssl
+import time
 from collections.abc import AsyncGenerator
 from typing import Any
 
@@ -11,6 +13,9 @@ from socksio import SOCKSError
 
 from agent.llm.failures import Complaint
 from agent.llm.types import Setback
+
+AT_ONCE_SECONDS = 0.002  # a read that takes longer had to wait for the server
+LONGEST_GATHERING_SECONDS = 0.25
 
 
 class Connection:
@@ -46,8 +51,15 @@ class Connection:
         )
         try:
             async with sending as response:
+                began, asked = 0.0, time.monotonic()
                 async for data in response.http_response.aiter_bytes():
+                    now = time.monotonic()
+                    began = began or now
                     yield data
+                    # Waking up costs far more than reading, so tokens are left to gather.
+                    if now - asked > AT_ONCE_SECONDS:
+                        await asyncio.sleep(min((now - began) / 10, LONGEST_GATHERING_SECONDS))
+                    asked = time.monotonic()
         except openai.APIStatusError as error:
             answer = error.response
             raise Complaint(answer.status_code, answer.text, answer.headers) from None

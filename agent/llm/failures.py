@@ -68,6 +68,8 @@ def partial_reply(complaint: Complaint) -> Piece | None:
     text = complaint.error.get("failed_generation")
     if _SPENT_CAP.search(f"{complaint.words} {text}"):
         return Piece(finish="cut_off")
+    if "failed to parse input at pos" in complaint.words:  # llama.cpp, of its model's output
+        return Piece(finish="cut_off")
     if "json_validate_failed" not in complaint.words:
         return None
     text = str(text or "")

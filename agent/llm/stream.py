@@ -4,6 +4,7 @@ The SDK's reader hides keep-alives and `[DONE]`, and builds several objects for 
 """
 
 import json
+from codecs import BOM_UTF8
 from typing import Any
 
 from agent.llm.types import FINISHES, Finish, Piece, Usage
@@ -11,6 +12,7 @@ from agent.llm.types import FINISHES, Finish, Piece, Usage
 Json = dict[str, Any]
 
 LONGEST_EVENT_BYTES = 4_000_000
+_DECODER = json.JSONDecoder(strict=False)
 
 
 class Reported(Exception):
@@ -39,7 +41,7 @@ class Reader:
         self._line = lines.pop() if lines and lines[-1][-1] not in b"\r\n" else b""
         if len(self._line) + len(self._json) > LONGEST_EVENT_BYTES:
             raise ValueError("an event without end")
-        return [piece for line in lines if (piece := self._read(line.strip()))]
+        return [piece for line in lines if (piece := self._read(line))]
 
     def end(self) -> list[Piece]:
         pieces = self.feed(b"\n")
@@ -48,6 +50,7 @@ class Reader:
         return pieces
 
     def _read(self, line: bytes) -> Piece | None:
+        line = line.removeprefix(BOM_UTF8).strip()
         if not line or self.is_done or line.startswith((b":", b"event:", b"id:", b"retry:")):
             return None
         if line.startswith(b"data:"):
@@ -59,7 +62,7 @@ class Reader:
             return None  # a keep-alive in words, such as "data: ping"
         self._json += line
         try:
-            event = json.loads(self._json.decode("utf-8-sig", "replace"), strict=False)
+            event = _DECODER.decode(self._json.decode(errors="replace"))
         except ValueError:
             return None
         self._json = b""

@@ -32,6 +32,8 @@ SENTENCE_AFTER = regex.compile(r"(?<=[A-Za-z0-9])\p{Han}.*")
 
 def links_in(text: str) -> list[str]:
     """The web links in a message, in order and once each, but for those inside code."""
+    if "://" not in text:  # LinkifyIt takes milliseconds to build
+        return []
     for _, start, end in code_in_message(text):
         text = text[:start] + " " * (end - start) + text[end:]
     prose = BOUNDARY.sub(" ", text)

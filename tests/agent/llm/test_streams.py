@@ -63,6 +63,12 @@ async def test_an_error_after_a_200_has_its_own_cause(connect):
         await connect(Raw([chunk("Tea"), fault, DONE])).write(PROMPT)
 
 
+async def test_a_reply_that_the_server_itself_cannot_parse_is_asked_for_again(connect, server):
+    fault = 'data: {"error": {"code": 500, "message": "Failed to parse input at pos 22: {"}}\n\n'
+    await connect(Raw([chunk('{"title": "Te'), fault]), REVIEW).fill(PROMPT, Review)
+    assert "Your last reply" in server.calls[1].user
+
+
 async def test_keep_alives_count_as_life(connect, server):
     assert await connect(Raw([*[COMMENT] * 20, END], 0.02), silence=0.25).write(PROMPT) == TEXT
     assert len(server.calls) == 1
