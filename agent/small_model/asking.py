@@ -19,10 +19,17 @@ class Asker(Models):
     """Turns alternate, from the user's to the user's. `prompt` gives only the step and settings."""
 
     async def text(
-        self, prompt: Prompt, turns: Sequence[str], *, tokens: int, tidy: Callable[[str], str]
+        self,
+        prompt: Prompt,
+        turns: Sequence[str],
+        *,
+        tokens: int,
+        tidy: Callable[[str], str],
+        optional: bool,
     ) -> str:
+        """If `tidy` leaves nothing, it is asked for again, unless it is optional."""
         short = replace(prompt, system=SYSTEM, max_tokens=tokens)
-        return await self._complete(_ShortText(short, turns, tidy))
+        return await self._complete(_ShortText(short, turns, tidy, optional))
 
     async def form(
         self, prompt: Prompt, turns: Sequence[str], schema: type[Form], *, system: str = SYSTEM
@@ -38,13 +45,15 @@ class Asker(Models):
 class _ShortText(Task[str]):
     """The cap sets the length, so a reply that reaches it ends at its last whole sentence."""
 
-    def __init__(self, prompt: Prompt, turns: Sequence[str], tidy: Callable[[str], str]) -> None:
+    def __init__(
+        self, prompt: Prompt, turns: Sequence[str], tidy: Callable[[str], str], optional: bool
+    ) -> None:
         super().__init__(prompt)
-        self._said, self._tidy = turns, tidy
+        self._said, self._tidy, self._optional = turns, tidy, optional
 
     def take(self, reply: Reply) -> str:
         text = (whole_sentences(reply.text) if reply.cut_off else "") or reply.text
-        if not (text := self._tidy(text)):
+        if not (text := self._tidy(text)) and not self._optional:
             raise self._reject("said nothing new", "Write the text itself.")
         return text
 

@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
+import regex
 from pydantic import BaseModel, Field, create_model
 
 from agent.briefing import clipped
@@ -97,7 +98,8 @@ async def plan(prompt: Prompt, model: Asker) -> dict[str, Any]:
     def allowed(text: str) -> str:
         return without(banned(prompt), text).strip()
 
-    headings = list(dict.fromkeys(map(allowed, made["headings"])))
+    unnumbered = (regex.sub(r"^\d+[.)] +", "", heading) for heading in made["headings"])
+    headings = list(dict.fromkeys(map(allowed, unnumbered)))
     # Its headings are too general to find passages by, so each section gets the best one.
     marks = [f"[{name}]" for name in prompt.values.get("passages", {})][:1]
     return {

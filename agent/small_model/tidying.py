@@ -20,7 +20,10 @@ _UNFINISHED = regex.compile(r"(?:\n++(?:.*:\**|\d+\.))+\Z")  # a lead-in to what
 def tidied(text: str, *, most: int, said: str = "", banned: Sequence[str] = ()) -> str:
     """At most so many words, without a sentence that is `said` already or has a banned word."""
     lines, seen, size = [], shingles(said), 0
+    known_lines = set(map(_letters, said.splitlines())) - {""}  # such as its own heading
     for line in _NOT_TEXT.sub("", text).splitlines():
+        if _letters(line) in known_lines:
+            continue
         kept = ""
         for start, end in pairwise([0, *sentence_ends(line), len(line)]):
             sentence = line[start:end]
@@ -34,6 +37,10 @@ def tidied(text: str, *, most: int, said: str = "", banned: Sequence[str] = ()) 
             seen |= phrases
         lines.append(kept.rstrip())
     return _UNFINISHED.sub("", regex.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip())
+
+
+def _letters(line: str) -> str:
+    return regex.sub(r"\P{L}+", "", line).casefold()
 
 
 def without(banned: Sequence[str], text: str) -> str:

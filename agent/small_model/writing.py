@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -19,21 +19,23 @@ PARAGRAPH_WORDS = 70
 TOKENS_A_WORD, TOKENS_A_CHARACTER = 1.3, 2.5
 LONGEST_GROWTH = 1.5  # of a passage that is changed
 ANSWER_WORDS, ARTICLE_TOKENS = 80, 1000
-GOOD_SCORE = 8
+# Asked for a number, it often stops after the 1 of 10.
+SCORES = {"poor": 3, "fair": 5, "good": 7, "excellent": 9}
 
-_Score = Annotated[int, Field(ge=1, le=10)]
+_Grade = Literal["poor", "fair", "good", "excellent"]
 
 
 class _Review(BaseModel):
-    weakness: str = Field(pattern=r'^\w[^"\\\n.]{5,240}\.$')
-    logic: _Score
-    facts: _Score
-    style: _Score
+    # Without its first words given, it copies a sentence of the text.
+    weakness: str = Field(pattern=r'^The text (lacks|is too|does not|could) [^"\\\n.]{3,200}\.$')
+    logic: _Grade
+    facts: _Grade
+    style: _Grade
 
 
 async def draft(prompt: Prompt, model: Asker) -> str:
     plan = prompt.values["plan"]
-    text = await _write(prompt, model, _whole_task(prompt), plan["length"], said=plan["title"])
+    text = await _in_full(prompt, model, _whole_task(prompt), plan["length"], said=plan["title"])
     return f"# {plan['title']}\n\n{text}"
 
 
@@ -42,7 +44,7 @@ async def section(prompt: Prompt, model: Asker) -> str:
     part = prompt.values["part"]
     task = f'Write only the section "{part["heading"]}", {_shape(part["budget"], prompt)}.'
     said = f"{prompt.values['so_far']}\n{part['heading']}"
-    return await _write(prompt, model, background(prompt) + task, part["budget"], said=said)
+    return await _in_full(prompt, model, background(prompt) + task, part["budget"], said=said)
 
 
 async def review(prompt: Prompt, model: Asker) -> dict[str, Any]:
@@ -52,11 +54,11 @@ async def review(prompt: Prompt, model: Asker) -> dict[str, Any]:
         _whole_task(prompt) if plan else "Write a text.",
         text.removeprefix(f"# {plan['title']}\n\n") if plan else text,
         "Review your text, in JSON: its main weakness in one short sentence,"
-        " and scores from 1 to 10 for logic, facts and style.",
+        " and whether its logic, facts and style are poor, fair, good or excellent.",
     ]
-    found = await model.form(replace(prompt, temperature=0), turns, _Review)
-    severity = "low" if min(found.logic, found.facts, found.style) >= GOOD_SCORE else "medium"
-    return found.model_dump() | {"issues": [{"problem": found.weakness, "severity": severity}]}
+    found = (await model.form(replace(prompt, temperature=0), turns, _Review)).model_dump()
+    issue = {"problem": found.pop("weakness")}
+    return {"issues": [issue]} | {aspect: SCORES[grade] for aspect, grade in found.items()}
 
 
 async def edit(prompt: Prompt, model: Asker) -> str:
@@ -68,14 +70,14 @@ async def edit(prompt: Prompt, model: Asker) -> str:
     task = f"Text:\n{text}\n\nRewrite the text with this change: {change}"
     said = f"{values['before']}\n{values['after']}"
     words = wanted or round(LONGEST_GROWTH * length(text))
-    return await _write(prompt, model, task, words, said=said)
+    return await _write(prompt, model, [task], words, said=said)
 
 
 async def answer(prompt: Prompt, model: Asker) -> dict[str, Any]:
     values = prompt.values
     text = clipped(values["article"], ARTICLE_TOKENS) or (values["plan"] or {}).get("claim", "")
     task = f"{background(prompt)}Text:\n{text}\n\nAnswer briefly: {values['question']['text']}"
-    return {"message": await _write(prompt, model, task, ANSWER_WORDS, said="")}
+    return {"message": await _write(prompt, model, [task], ANSWER_WORDS, said="")}
 
 
 def _whole_task(prompt: Prompt) -> str:
@@ -92,9 +94,31 @@ def _shape(words: int, prompt: Prompt) -> str:
     return shape if language == "English" else f"{shape}, in {language}"
 
 
-async def _write(prompt: Prompt, model: Asker, task: str, words: int, *, said: str) -> str:
+async def _in_full(prompt: Prompt, model: Asker, task: str, words: int, *, said: str) -> str:
+    """A text that falls short of a length that was asked for is added to, once."""
+    text = await _write(prompt, model, [task], words, said=said)
+    missing = words - length(text)
+    is_asked_for = any(one["target"] or one["least"] for one in prompt.values["brief"]["limits"])
+    if not is_asked_for or missing <= TOLERANCE * words:
+        return text
+    turns = [task, text, "Write one more paragraph, with a new point."]
+    more = await _write(
+        prompt,
+        model,
+        turns,
+        missing + round(TOLERANCE * words / 2),
+        said=f"{said}\n{text}",
+        optional=True,
+    )
+    return f"{text}\n\n{more}".strip()
+
+
+async def _write(
+    prompt: Prompt, model: Asker, turns: list[str], words: int, *, said: str, optional: bool = False
+) -> str:
     most = int(words * (1 + TOLERANCE))
     rate = TOKENS_A_CHARACTER if counts_characters(prompt.values["language"]) else TOKENS_A_WORD
-    instruction = task.rpartition("\n")[2]
+    instruction = turns[-1].rpartition("\n")[2]
     tidy = partial(tidied, most=most, said=f"{said}\n{instruction}", banned=banned(prompt))
-    return await model.text(prompt, [task], tokens=round(rate * most) + 16, tidy=tidy)
+    tokens = round(rate * most) + 16
+    return await model.text(prompt, turns, tokens=tokens, tidy=tidy, optional=optional)

@@ -7,7 +7,7 @@ from tests.servers.model import CutOff
 from tests.servers.replies.text import prose
 
 PLAN = {"title": "On Paper", "readers": "new hires", "main_point": "Notes outlast memory."}
-REVIEW = {"weakness": "It lacks a thesis.", "logic": 5, "facts": 5, "style": 5}
+REVIEW = {"weakness": "The text lacks a thesis.", "logic": "fair", "facts": "fair", "style": "poor"}
 
 
 def planned(call):
@@ -38,12 +38,22 @@ async def test_a_short_piece_takes_three_short_calls_whatever_its_score(team):
     assert steps(team) == ["intake", "draft", "review"]
     assert all(len(call.messages[1]["content"]) < 250 for call in team.calls())
     assert "For: new hires · 200 words · English" in said.text
-    assert "It lacks a thesis." in said.text
+    assert "The text lacks a thesis." in said.text
     assert said.article.startswith("# On Paper\n")
     assert 180 <= length(said.article) <= 222
     assert "And so" not in said.article
     draft, review = team.calls("draft", "review")
     assert review.messages[:2] == draft.messages
+
+
+@pytest.mark.parametrize(
+    ("more", "words"), [(prose(80, "more"), 200), ("Title: On Paper", 120)], ids=["new", "echo"]
+)
+async def test_a_short_draft_is_added_to_once(team, more, words):
+    team.writer.on("draft", prose(120, "first"), more)
+    said = team.said(await team.drafted("Ann", "200 words on notes"))
+    assert steps(team) == ["intake", "draft", "draft", "review"]
+    assert f"**Draft v1** · {words} words" in said.text
 
 
 async def test_a_long_piece_with_a_source_is_changed_in_one_section_and_signed_off(team):
@@ -62,7 +72,7 @@ async def test_a_long_piece_with_a_source_is_changed_in_one_section_and_signed_o
 async def test_a_rule_is_learned_and_its_word_stays_out(team):
     assert "Remembered" in team.said(await team.ask("Ann", 'never say "health"')).text
     team.writer.on("draft", "Walk daily. It is good for your health. Start today.")
-    said = team.said(await team.drafted("Ann", "50 words on walking"))
+    said = team.said(await team.drafted("Ann", "at most 50 words on walking"))
     assert said.article.strip() == "# On Paper\n\nWalk daily. Start today."
 
 

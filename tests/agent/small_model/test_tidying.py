@@ -10,6 +10,7 @@ TEA = "Tea keeps the whole office awake."
     [
         f"Title: Tea\n\n## Why\n{TEA}\n\n(6 words)",
         f"Here is the rewritten text:\n\n{TEA}",
+        f"3. <<Why Tea>>\n\n{TEA}",
         f"{TEA} {TEA}\n\n{TEA}",
         f"Write it in three short paragraphs. {TEA}",
         f"It is good for your Health. {TEA}",
@@ -18,7 +19,10 @@ TEA = "Tea keeps the whole office awake."
 )
 def test_only_the_text_stays(reply):
     assert (
-        tidied(reply, most=20, said="Write it in three short paragraphs.", banned=["health"]) == TEA
+        tidied(
+            reply, most=20, said="Why tea\nWrite it in three short paragraphs.", banned=["health"]
+        )
+        == TEA
     )
 
 
