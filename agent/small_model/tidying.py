@@ -14,6 +14,7 @@ _NOT_TEXT = regex.compile(
     r"|(?:here is|here['’]s|sure|certainly|alternatively)\b.*(?:version|text|rewrit|section).*:)$",
     regex.IGNORECASE | regex.MULTILINE,
 )
+_LIST_ITEM = regex.compile(r" *(?:[-*+]|\d+[.)]) ")
 _UNFINISHED = regex.compile(r"(?:\n++(?:.*:\**|\d+\.))+\Z")  # a lead-in to what was cut
 
 
@@ -30,6 +31,8 @@ def tidied(text: str, *, most: int, said: str = "", banned: Sequence[str] = ()) 
             phrases = shingles(sentence)
             is_repeat = len(phrases) > 1 and len(phrases & seen) > REPEATED_SHARE * len(phrases)
             if is_repeat or without(banned, sentence) != sentence:
+                if not start and _LIST_ITEM.match(line):
+                    break  # the rest of an item does not stand alone
                 continue
             if not size or size + length(sentence) <= most:
                 kept += sentence if kept or not start else sentence.lstrip()

@@ -26,8 +26,8 @@ _Grade = Literal["poor", "fair", "good", "excellent"]
 
 
 class _Review(BaseModel):
-    # Without its first words given, it copies a sentence of the text.
-    weakness: str = Field(pattern=r'^The text (lacks|is too|does not|could) [^"\\\n.]{3,200}\.$')
+    # Without its first words given, it copies a sentence of the text. Given a comma, it loops.
+    weakness: str = Field(pattern=r'^The text (lacks|is too|does not|could) [^"\\\n.,]{3,120}\.$')
     logic: _Grade
     facts: _Grade
     style: _Grade

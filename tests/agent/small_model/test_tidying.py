@@ -11,6 +11,7 @@ TEA = "Tea keeps the whole office awake."
         f"Title: Tea\n\n## Why\n{TEA}\n\n(6 words)",
         f"Here is the rewritten text:\n\n{TEA}",
         f"3. <<Why Tea>>\n\n{TEA}",
+        f"{TEA}\n\n1. Better health: it warms. It also calms.",
         f"{TEA} {TEA}\n\n{TEA}",
         f"Write it in three short paragraphs. {TEA}",
         f"It is good for your Health. {TEA}",
