@@ -30,8 +30,8 @@ async def embedded():
             _env_file=None,
             openai_api_key=None,
             openai_base_url=None,
-            copydispatcher_database_url=None,
-            copydispatcher_data_dir=folder,
+            copydesk_database_url=None,
+            copydesk_data_dir=folder,
         )
         terminal = Terminal(Console(file=io.StringIO()), Path(folder))
         async with open_dispatcher(settings, [terminal]) as dispatcher:
@@ -41,7 +41,7 @@ async def embedded():
                 ours.append(await _timed(_reviewed_draft(dispatcher, terminal_place(f"run-{run}"))))
     ratio = sum(seconds for seconds, _ in ours) / sum(seconds for seconds, _ in plain)
     return [
-        Row("Embedded model", settings.copydispatcher_model or default_model()),
+        Row("Embedded model", settings.copydesk_model or default_model()),
         Row(f"One plain prompt, mean of {RUNS}", _means(plain)),
         Row(f"The README's example, request to reviewed draft, mean of {RUNS}", _means(ours)),
         Row(
