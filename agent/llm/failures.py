@@ -69,7 +69,7 @@ def partial_reply(complaint: Complaint) -> Piece | None:
     if _SPENT_CAP.search(f"{complaint.words} {text}"):
         return Piece(finish="cut_off")
     if "failed to parse input at pos" in complaint.words:  # llama.cpp, of its model's output
-        return Piece(finish="cut_off")
+        return Piece(finish="unstated")
     if "json_validate_failed" not in complaint.words:
         return None
     text = str(text or "")
