@@ -24,7 +24,7 @@ from tests.servers import model as models
 COPYDESK = Path(sys.executable).with_name("copydesk")
 # Both sides get compiled bytecode, outside their checkouts.
 BYTECODE = {"PYTHONPYCACHEPREFIX": os.environ["PYTHONPYCACHEPREFIX"]}
-STARTS, ARTICLES = 3, 2
+STARTS = 3
 LONG_WORDS, LONG_SECTIONS, LONG_PACE = 20_000, 40, 600
 
 
@@ -97,9 +97,8 @@ async def article_cpu():
     async with bots.running_bot(COPYDESK_MONITOR_PORT=port) as bot:
         await warm(bot)
         before = cpu_of(port)
-        for number in range(ARTICLES):
-            await article(bot, person=f"Writer{number}")
-        return (cpu_of(port) - before) / ARTICLES
+        await article(bot)
+        return cpu_of(port) - before
 
 
 async def longest_stall():
@@ -110,7 +109,7 @@ async def longest_stall():
         aiohttp.ClientSession() as session,
     ):
         bot.model.tokens_per_second, bot.poll_seconds = LONG_PACE, 0.2
-        await bot.planned(request(), "First")
+        await bot.chat.reply(await bot.planned(request(LONG_WORDS), "First"), "First", "stop")
         writing = asyncio.create_task(article(bot, LONG_WORDS))
         while not writing.done():
             began, cpu = time.monotonic(), cpu_of(port)
