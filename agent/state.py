@@ -69,6 +69,7 @@ class Plan(TypedDict):
     needs: list[str]  # facts that only the team can supply
     length: int  # in words; an estimate, where the brief has no limit
     has_headings: bool
+    is_set: NotRequired[bool]  # each section is a text of its own, under a label
 
 
 class Part(TypedDict):

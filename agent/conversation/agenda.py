@@ -51,7 +51,9 @@ def _add(reply: Reply, routing: Routing, state: State, agenda: Agenda) -> None:
                 has_change = True
                 _add_change(reply, routing, state, agenda)
             case "question" | "new_piece" if waits or overheard:
-                agenda.notices.append(later(own, part.kind, files=overheard))
+                agenda.notices.append(
+                    later(own, part.kind, files=overheard or part.kind == "new_piece")
+                )
             case "question":
                 agenda.questions.append(own)
             case "new_piece":

@@ -70,7 +70,9 @@ async def propose(
             structure=proposal.approach,
             needs=proposal.needs[:MOST_NEEDS],
             length=total,
-            has_headings=proposal.has_headings or bool(item_limits),  # they mark off the items
+            # Headings mark off the items.
+            has_headings=proposal.has_headings or proposal.is_set or bool(item_limits),
+            is_set=proposal.is_set,
         ),
         "outline": await _with_passages(outline, state["passages"]),
         "plans": number,

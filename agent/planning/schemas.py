@@ -37,6 +37,7 @@ class Proposal(BaseModel):
     title: str
     claim: str = ""
     has_headings: bool = True
+    is_set: bool = Field(default=False, description="its sections are separate texts, used apart")
     sections: list[Entry] = Field(min_length=1)
     needs: list[str] = []
 

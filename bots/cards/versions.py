@@ -7,6 +7,7 @@ from agent.gates import Gate
 from bots.cards import changes
 from bots.cards.common import markdown_file, markdown_of
 from bots.cards.scores import scores_text
+from bots.cards.sets import items_text
 from bots.delivery.card import Card
 from bots.messages import Markdown, Words, joined, lines, paragraphs
 from bots.threads.thread import Thread
@@ -29,14 +30,15 @@ async def version_card(thread: Thread, *, number: int, cleared: bool) -> Card:
     words, version = thread.words, await thread.version(number)
     file, shows = markdown_file(version), _gate(number, thread)
     if version["made_by"] == "writer":
-        text, rest = Markdown(markdown_of(version)), words("version.rest_in_file")
-        return Card(text, files=(file,), shows=shows, overflow=rest)
+        text = items_text(version, thread.state) or Markdown(markdown_of(version))
+        return Card(text, files=(file,), shows=shows, overflow=words("version.rest_in_file"))
     if version["made_by"] == "import":
         head = words("version.head", number=number, what=words("version.imported"))
         return Card(head, files=(file,), shows=shows)
 
     old = await thread.version(number - 1)
     diff, redline = await asyncio.to_thread(changes.details, old, version, words)
+    items = items_text(version, thread.state, changed_since=old)
     restored = words("version.restored", number=version["restored"]) if version["restored"] else ""
     what = joined(" · ", [restored, changes.summary(old, version, words)])
     head = lines(
@@ -44,7 +46,7 @@ async def version_card(thread: Thread, *, number: int, cleared: bool) -> Card:
         *(credit(asked, words, version["made_by"]) for asked in version["asked"]),
         words("version.cleared") if cleared else "",
     )
-    return Card(paragraphs(head, diff), files=(*redline, file), shows=shows)
+    return Card(paragraphs(head, diff, items), files=(*redline, file), shows=shows)
 
 
 async def scores_card(

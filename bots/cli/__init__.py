@@ -28,6 +28,7 @@ class ChatPlatform(StrEnum):
 class EvalPart(StrEnum):
     ARTICLES = "articles"
     ROUTING = "routing"
+    REQUESTS = "requests"
     RETRIEVAL = "retrieval"
     FAULTS = "faults"
 

@@ -18,7 +18,6 @@ from bots.evaluation.requests import CannotEvaluate, Request, read_requests
 from bots.evaluation.results import SIDES, Case, Results, Side
 from bots.evaluation.retrieval import retrieve_all
 from bots.evaluation.running import Run
-from bots.evaluation.sides import Bench
 from bots.logs import start_logging
 from bots.settings import Settings
 from bots.terminal.adapter import Terminal
@@ -60,7 +59,7 @@ async def evaluate(
     at_once: int = 1,
 ) -> None:
     _need_plotting()
-    asks_model = "routing" in parts or "faults" in parts
+    asks_model = any(part in parts for part in ("routing", "requests", "faults"))
     try:
         share = Share.of(sides, first, settings)
         requests = _requests(file)[:limit] if "articles" in parts else []
@@ -120,7 +119,9 @@ def _need_plotting() -> None:
 
 def _requests(file: Path | None) -> list[Request]:
     if file is None:
-        raise CannotEvaluate("Name a file of requests, or pass --part routing or --part retrieval.")
+        raise CannotEvaluate(
+            "Name a file of requests, or pass --part routing, requests or retrieval."
+        )
     return read_requests(file)
 
 
@@ -161,4 +162,6 @@ async def _run_the_bot(run: Run, share: Share, settings: Settings, parts: Collec
             for failure in await run.plant_faults(dispatcher):
                 typer.echo(f"Failed, and left for the next run: {failure}", err=True)
         if "routing" in parts:
-            await run.route_replies(Bench.at(dispatcher))
+            await run.route_replies(dispatcher)
+        if "requests" in parts:
+            await run.read_requests(dispatcher)

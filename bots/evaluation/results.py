@@ -74,9 +74,22 @@ class Case(BaseModel):
 class Routed(BaseModel):
     text: str
     language: str
-    label: str
-    taken_for: str  # or "failed"
+    stage: str = "draft"
+    label: str  # its parts, joined by " + "
+    taken_for: str  # likewise, or "failed"
     by_code: bool
+
+    def lacks(self, part: str) -> bool:
+        return part not in self.taken_for.split(" + ")
+
+    def calls_for(self, part: str) -> bool:
+        return part in self.label.split(" + ")
+
+
+class Briefed(BaseModel):
+    request: str
+    faults: dict[str, str] = {}  # by the field that was misread
+    failure: str = ""
 
 
 class Retrieved(BaseModel):
@@ -107,7 +120,8 @@ class Results(BaseModel):
     judges: dict[Side, str] = {}  # by the side that was shown first
     cases: dict[str, Case] = {}  # by the request's key
     set_aside: dict[str, Case] = {}  # of requests that have since left the file
-    routed: dict[str, Routed] = {}  # by the reply's text
+    routed: dict[str, Routed] = {}  # by the reply's key
+    briefed: dict[str, Briefed] = {}  # by the request
     retrieved: list[Retrieved] = []
     planted: dict[str, Planted] = {}  # by the piece's name
 
@@ -127,7 +141,8 @@ class Results(BaseModel):
         """Whether the model has finished anything."""
         wrote = (case.finished(side) for case in self.every_case.values() for side in SIDES)
         routed = (not one.by_code and one.taken_for != "failed" for one in self.routed.values())
-        return bool(self.planted) or any(wrote) or any(routed)
+        briefed = (not one.failure for one in self.briefed.values())
+        return bool(self.planted) or any(wrote) or any(routed) or any(briefed)
 
     def has_opinions(self, first: Side) -> bool:
         return any(first in case.opinions for case in self.every_case.values())

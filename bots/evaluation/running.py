@@ -14,11 +14,12 @@ from agent.context import Halted
 from agent.llm.client import Models
 from agent.llm.types import ModelError
 from agent.sources.documents import Unreadable
+from bots.evaluation.briefs import Expected, labelled_requests, read_request
 from bots.evaluation.faults import Piece, pieces, review_faulty, score_clean
 from bots.evaluation.judging import compare, find_inventions
 from bots.evaluation.results import SIDES, Case, Results, Side
 from bots.evaluation.routing import Labelled, labelled_replies, route
-from bots.evaluation.sides import Bench, by_one_prompt, new_context, review_score, through_copydesk
+from bots.evaluation.sides import by_one_prompt, new_context, review_score, through_copydesk
 from bots.turns.dispatcher import Dispatcher
 
 Item = TypeVar("Item")
@@ -90,16 +91,28 @@ class Run:
             with self._editing(key) as saved:
                 saved.judge_failures[first] = str(error)
 
-    async def route_replies(self, bench: Bench) -> None:
+    async def route_replies(self, dispatcher: Dispatcher) -> None:
         known = Results.load(self.folder).routed
 
         async def route_one(reply: Labelled) -> None:
-            if reply.text not in known or known[reply.text].taken_for == "failed":
-                routed = await route(reply, bench)
+            last = known.get(reply.key)
+            if not last or last.taken_for == "failed" or last.label != reply.label:
+                routed = await route(reply, dispatcher)
                 with Results.editing(self.folder) as results:
-                    results.routed[reply.text] = routed
+                    results.routed[reply.key] = routed
 
-        await _each("Routing", labelled_replies(), route_one, at_once=1)
+        await _each("Routing", labelled_replies(), route_one, self.at_once)
+
+    async def read_requests(self, dispatcher: Dispatcher) -> None:
+        known = Results.load(self.folder).briefed
+
+        async def read_one(expected: Expected) -> None:
+            if expected.request not in known or known[expected.request].failure:
+                briefed = await read_request(expected, dispatcher)
+                with Results.editing(self.folder) as results:
+                    results.briefed[expected.request] = briefed
+
+        await _each("Requests", labelled_requests(), read_one, self.at_once)
 
     async def plant_faults(self, dispatcher: Dispatcher) -> list[str]:
         """No faulty text is sent until every clean one has a score. Gives the failures."""

@@ -2,10 +2,7 @@
 
 import asyncio
 import time
-from dataclasses import dataclass, replace
-from typing import Self
-
-from pydantic import BaseModel
+from hashlib import sha256
 
 from agent.briefing import briefed
 from agent.context import Context, Halted
@@ -17,7 +14,6 @@ from agent.review.reviewer import assess
 from agent.review.scores import overall
 from agent.sources.documents import Unreadable
 from agent.state import blank, empty_draft
-from bots.evaluation.recording import RecordingModels
 from bots.evaluation.requests import Request
 from bots.evaluation.results import Attempt
 from bots.terminal.events import terminal_event, terminal_place
@@ -25,28 +21,13 @@ from bots.threads.thread import Thread
 from bots.turns.dispatcher import Dispatcher
 from memory.articles import Author
 
-Forms = list[tuple[Prompt, BaseModel]]
-
 # Room for the plain answer. One that fills it is asked to go on, like any other reply.
 LEAST_TOKENS, MOST_TOKENS, TOKENS_PER_WORD = 8000, 16_000, 3
 
 
-@dataclass(frozen=True)
-class Bench:
-    """A dispatcher whose model calls are recorded. It is given one thing to do at a time."""
-
-    dispatcher: Dispatcher
-    forms: Forms
-
-    @classmethod
-    def at(cls, dispatcher: Dispatcher) -> Self:
-        models = RecordingModels(dispatcher.services.models, [])
-        dispatcher.services = replace(dispatcher.services, models=models)
-        return cls(dispatcher, models.forms)
-
-    def thread(self, name: str) -> Thread:
-        self.forms.clear()
-        return _thread(self.dispatcher, name)
+def thread_for(text: str, dispatcher: Dispatcher) -> Thread:
+    """A thread of its own, so that its calls are counted apart."""
+    return _thread(dispatcher, sha256(text.encode()).hexdigest()[:16])
 
 
 def _thread(dispatcher: Dispatcher, name: str) -> Thread:

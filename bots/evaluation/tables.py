@@ -6,7 +6,7 @@ from statistics import fmean
 
 from agent.document.text import length, shortened
 from bots.evaluation.measures import MEASURES, mean
-from bots.evaluation.results import SIDES, Case, Planted, Results, Retrieved, Routed, Side
+from bots.evaluation.results import SIDES, Briefed, Case, Planted, Results, Retrieved, Routed, Side
 
 NAMES: dict[Side, str] = {"copydesk": "Copydesk", "plain": "One prompt"}
 OUTCOMES = {"copydesk": "Win", "tie": "Split", "plain": "Loss"}
@@ -32,6 +32,8 @@ def tables(results: Results) -> Iterator[Table]:
         yield _pass_scores(scored)
     if results.routed:
         yield _routing(list(results.routed.values()))
+    if results.briefed:
+        yield _briefs(list(results.briefed.values()))
     if results.retrieved:
         yield _retrieval(results.retrieved)
     if planted := [one for one in results.planted.values() if one.revised]:
@@ -141,20 +143,41 @@ def _routing(replies: Sequence[Routed]) -> Table:
         return [name, _tally(hit for _, hit in every), *each]
 
     right = [(reply, reply.taken_for == reply.label) for reply in replies]
-    changes = [reply for reply in replies if reply.label == "change"]
+    changes = [one for one in replies if one.calls_for("change") and one.lacks("failed")]
+    waiting = [one for one in replies if one.stage == "plan" and not one.calls_for("approval")]
     rows = [
         row("Right, all classes", right),
         *(
-            row(f"Right: {label.replace('_', ' ')}", (x for x in right if x[0].label == label))
-            for label in dict.fromkeys(reply.label for reply in replies)
+            row(f"Right: {name}", (x for x in right if _class_of(x[0]) == name))
+            for name in sorted(set(map(_class_of, replies)))
+        ),
+        *(
+            row(f"Right at the {stage}", (x for x in right if x[0].stage == stage))
+            for stage in dict.fromkeys(reply.stage for reply in replies)
         ),
         row("Decided by code", ((reply, reply.by_code) for reply in replies)),
         row("Right, of those", (x for x in right if x[0].by_code)),
-        row("Changes taken for approval", ((c, c.taken_for == "approval") for c in changes)),
-        row("Changes taken for side talk", ((c, c.taken_for == "side_talk") for c in changes)),
+        row("Changes lost", ((one, one.lacks("change")) for one in changes)),
+        row("Plans started without a yes", ((one, not one.lacks("approval")) for one in waiting)),
+        row("Sign-offs by inference", ((one, not one.lacks("sign_off")) for one in replies)),
         row("The model failed", ((reply, reply.taken_for == "failed") for reply in replies)),
     ]
     return Table("Reply routing", ["Measure", "All", *languages], rows, "Labels: model-labelled.")
+
+
+def _class_of(reply: Routed) -> str:
+    if " + " in reply.label:
+        return "mixed"
+    return "command" if reply.label.startswith("`") else reply.label.replace("_", " ")
+
+
+def _briefs(requests: Sequence[Briefed]) -> Table:
+    rows = [["Right in every field", _tally(not (one.faults or one.failure) for one in requests)]]
+    for one in requests:
+        faults = [f"{name}: {fault}" for name, fault in one.faults.items()]
+        if said := "; ".join(faults) or one.failure:
+            rows.append([one.request, said])
+    return Table("Reading requests", ["Request", "Result"], rows, "Labels: model-labelled.")
 
 
 def _faults(planted: Sequence[Planted]) -> Table:

@@ -101,11 +101,11 @@ class Thread:
         """Fix the coming `answer`, ahead of a change after which a replay would word another."""
         await self.delivery.promise(f"{event.key}:answer", Card(text))
 
-    async def retire_buttons(self) -> None:
+    async def retire_buttons(self, *also_live: str) -> None:
         """Take the buttons off the cards that no longer wait for an answer."""
         gate, retry = self.state["gate"].removesuffix("!"), [RETRY] * has_work_left(self.state)
         suggested = self.state["suggestions"] and self.state["stage"] == "draft"
-        live = [gate, *retry, *await open_proposals(self.records)]
+        live = [gate, *retry, *also_live, *await open_proposals(self.records)]
         live += [REOPEN] * bool(self.state["offered"])
         await self.delivery.retire_buttons(live + [str(latest_gate(self.state))] * bool(suggested))
 

@@ -9,6 +9,7 @@ from bots.delivery.card import Card
 from bots.events import Event, Person, Place
 from bots.messages import Markdown
 from bots.threads.thread import Thread
+from bots.turns.referrals import event_of
 from memory.threads import Upload
 
 
@@ -21,6 +22,7 @@ async def branch(thread: Thread, key: str, reply: Reply) -> None:
         return
     other = Thread(thread.services, place or thread.place, thread.receive, reply["text"])
     request = _event(f"{key}:request", other.place, reply, reply["text"])
+    request = request.model_copy(update={"attachments": event_of(reply, thread).attachments})
     if thread.state["version"]:
         original = markdown_of(await thread.version(thread.state["version"]))
         await other.records.uploads.put(key, Upload(name=title(thread.state), text=original))

@@ -14,9 +14,9 @@ from bots.events import Event, Person
 from bots.threads.thread import Thread
 
 
-async def refer_command(thread: Thread, key: str, *, reply: Reply, typed: str, files: bool) -> None:
-    """What signs off, publishes or erases is not carried out on a model's reading."""
-    words, name = thread.words, reply["by"]["name"]
+async def refer_command(thread: Thread, key: str, *, reply: Reply, typed: str, files: bool) -> str:
+    """What signs off, publishes or erases gets its button instead, whose gate is returned."""
+    words, name, gate = thread.words, reply["by"]["name"], ""
     if not (command := parse_text(typed)):
         await thread.post(key, Card(words("notice.no_such_command", name=name, text=reply["text"])))
     elif DECLARATIONS[command.name].inferable:
@@ -25,6 +25,7 @@ async def refer_command(thread: Thread, key: str, *, reply: Reply, typed: str, f
         gate = confirming(command, thread.state["gate"])
         how = "notice.click_to_confirm" if gate else "notice.type_to_confirm"
         await thread.post(key, Card(words(how, name=name, typed=typed), buttons_for=gate))
+    return gate
 
 
 async def refer(thread: Thread, key: str, *, reply: Reply, files: bool, read_as: str = "") -> None:

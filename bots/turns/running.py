@@ -54,7 +54,9 @@ async def _stream(thread: Thread, start: Command[Any] | None, context: Context) 
                 thread.state = upgraded(thread.state | chunk)
                 continue
             progress: Progress = chunk
-            thread.doing = describe(progress, thread.words)
+            # What is said after the final is mostly not for the bot, which reads it unseen.
+            if (progress.step, thread.state["stage"]) != ("understand", "final"):
+                thread.doing = describe(progress, thread.words)
             if progress.step in _OUTDATES_THE_PLAN or thread.state["brief"]["notes"] != notes:
                 thread.services.ahead.cancel(thread.place.id)
             elif progress.step in _WAITS_FOR_THE_DRAFT:
@@ -71,14 +73,14 @@ async def _stream(thread: Thread, start: Command[Any] | None, context: Context) 
 
 async def deliver(thread: Thread) -> None:
     """Say what the state has to say. Whatever was said already, the ledger holds back."""
-    state = thread.state
+    state, to_confirm = thread.state, []
     for position, notice in enumerate(state["notices"]):
         key = f"{state['turn']}:{position}"
         match notice["kind"]:
             case "branch":
                 await branch(thread, key, **notice["values"])
             case "command":
-                await refer_command(thread, key, **notice["values"])
+                to_confirm.append(await refer_command(thread, key, **notice["values"]))
             case "later":
                 await refer(thread, key, **notice["values"])
             case "states_rule":
@@ -88,4 +90,4 @@ async def deliver(thread: Thread) -> None:
     # The `stop` itself gets the answer, in its own turn.
     if state["halt"] and state["halt"]["cause"] != "stopped":
         await thread.post(f"{state['turn']}:halt", halt_card(state["halt"], thread.words))
-    await thread.retire_buttons()
+    await thread.retire_buttons(*to_confirm)

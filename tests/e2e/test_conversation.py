@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from bots.discord import markdown
 from bots.turns import progress
 from tests.e2e.team import BY_SECTION, REQUEST
 from tests.servers.chat import until
@@ -265,3 +266,18 @@ async def test_the_piece_can_be_in_another_language_than_the_talk(team):
     thread = await team.ask("Ann", "Write an 800-word Chinese article on trunk-based development")
     assert "**Plan v1** · 每天合并" in team.said(thread).text
     assert "800 characters" in team.said(thread).text
+
+
+@pytest.mark.on("slack", "discord")
+async def test_an_article_with_one_change_takes_few_posts(team, platform):
+    thread = await team.ask("Ann", "1,200 words on why we moved to trunk-based development")
+    draft = await team.reply(thread, "Ann", "looks good")
+    await team.reply(thread, "Bob", "replace risk with danger")
+    await team.reply(thread, "Ann", "approve")
+
+    said = team.said(thread)
+    forced = len(markdown.split(draft.article)) - 1 if platform == "discord" else 0
+    assert "v2 approved by Ann" in said.text
+    assert len(said.posts) <= 10 + forced
+    assert "tokens" not in said.text
+    assert "tokens" in (await team.reply(thread, "Ann", "status")).text

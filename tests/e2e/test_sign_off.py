@@ -3,6 +3,7 @@
 import pytest
 
 from tests.e2e.editing import ENGLISH, brought, busy, differing
+from tests.servers.replies.conversation import command, routed
 
 
 def card_with_buttons(team, thread):
@@ -83,3 +84,49 @@ async def test_only_the_command_approves_and_the_final_names_what_was_left_out(t
     final = await team.reply(thread, "Ann", "approve")
     assert "not in the draft:\n\n- Bob: “Perfect, except for that one bit”" in final.text
     assert final.article == ENGLISH
+
+
+@pytest.mark.on("slack", "discord")
+async def test_a_correction_after_the_final_is_offered_and_one_click_makes_it(team):
+    thread = await brought(team)
+    await team.reply(thread, "Ann", "approve")
+    assert not (await team.reply(thread, "Bob", "thanks!", files={"cake.png": b"\x89PNG"})).posts
+    assert not (await team.reply(thread, "Bob", "thanks!", mention=True)).posts
+
+    offer = await team.reply(thread, "Bob", "oops, replace nine with ten")
+    assert "I can reopen it" in offer.text
+    assert "Bob: “oops, replace nine with ten”" in offer.text
+    assert "Final: v1" in (await team.reply(thread, "Ann", "status")).text
+
+    await team.start()
+    reopened = await team.click(thread, "Ann", "Reopen and change")
+    assert reopened.article == ENGLISH.replace("nine", "ten")
+    assert "Bob: “oops, replace nine with ten”" in reopened.text
+    assert "Reopen and change" not in team.said(thread).buttons
+
+
+async def test_an_edited_copy_after_the_final_waits_for_a_yes(team):
+    thread, copy = await brought(team), ENGLISH.replace("a month", "a quarter")
+    await team.reply(thread, "Ann", "approve")
+    team.writer.on("understand", routed("change"))
+    offer = await team.reply(thread, "Bob", "here are my edits", files={"mine.md": copy.encode()})
+    assert not offer.files
+    assert (await team.reply(thread, "Ann", "yes")).article == copy
+
+
+@pytest.mark.on("slack", "discord")
+async def test_signing_off_and_erasing_are_never_inferred(team):
+    thread = await brought(team)
+    await team.reply(thread, "Bob", "remember never use emoji")
+    asked = {"approve": ["Approve", "Request changes", "Stop"], "forget 1": []}
+    for typed, buttons in (asked | {"forget me": ["Erase my style"]}).items():
+        team.writer.on("understand", routed(command(typed)))
+        answer = await team.reply(thread, "Bob", "you know what to do")
+        assert f"“{typed}”" in answer.text
+        assert answer.buttons == buttons
+    assert "Waiting for Ann" in (await team.reply(thread, "Bob", "status")).text
+    assert "never use emoji" in team.said(await team.dm("Bob", "style")).text
+
+    await team.click(thread, "Bob", "Erase my style")
+    direct = await team.dm("Bob", "style")
+    assert "never use emoji" not in team.chat.posts(direct)[-1].text

@@ -6,11 +6,13 @@ import typer
 
 from agent.llm import client
 from bots.cli import evaluating
-from bots.evaluation import plotting, reporting
+from bots.evaluation import plotting, reporting, running
 from bots.evaluation.faults import pieces
 from bots.evaluation.results import Results
+from bots.evaluation.routing import labelled_replies
 from bots.settings import Settings
 from tests.servers.model import ModelServer, Status
+from tests.servers.replies.conversation import command, routed
 from tests.servers.replies.text import prose, tagged
 from tests.servers.writer import TITLE, Writer, verdict
 
@@ -228,24 +230,47 @@ async def test_a_malformed_line_is_refused_by_number(evaluate, model, file, caps
     assert not model.calls
 
 
-async def test_routing_goes_through_commands_code_and_then_the_model(evaluate, model, capsys):
-    model.script.always("understand", {"parts": [{"kind": "side_talk"}]})
-    routed = (await evaluate("routing")).routed
-    assert len(routed) >= 100
-    for text, taken_for, by_code in [
-        ("LGTM!", "approval", True),
-        ("撤销", "command", True),
-        ("cc @Marco", "side_talk", False),
-        ("@小王 你有空看一下", "side_talk", True),
-        ("cut the second section", "side_talk", False),
-        ("this reads like an ad", "side_talk", False),
-    ]:
-        assert (routed[text].taken_for, routed[text].by_code) == (taken_for, by_code)
-    assert len(model.calls) == sum(not reply.by_code for reply in routed.values())
-    lost = sum(r.label == "change" and r.taken_for == "side_talk" for r in routed.values())
-    assert row(capsys.readouterr().out, "Changes taken for side talk")[0].startswith(
-        f"{lost} of 42"
-    )
+async def test_routing_goes_through_commands_code_and_then_the_model(
+    evaluate, model, capsys, monkeypatch
+):
+    misread = {
+        "go with the second angle and write it": routed("change"),
+        "it was eleven weekends": routed("approval", "change"),
+        "this reads like an ad": routed("side_talk"),
+    }
+    readings = misread | {
+        "go ahead, but make it 300 words": routed("approval", "change"),
+        "typo in the second heading": routed("change"),
+        "please sign this off for me": routed(command("approve")),
+        "先退回上一版，再把标题改短": routed(command("restore v2"), "change"),
+        "cut the last section and send it as a Word doc": routed("change", command("export word")),
+        "fix 2, and give me five other titles": routed("change", "question"),
+    }
+    by_code = {"LGTM!", "撤销", "@小王 你有空看一下"}
+    some = [reply for reply in labelled_replies() if reply.text in {*readings, *by_code}]
+    monkeypatch.setattr(running, "labelled_replies", lambda: some)
+    model.script.always("understand", lambda call: readings[tagged(call, "message")])
+
+    found = (await evaluate("routing", work={"at_once": 4})).routed.values()
+    assert {one.text for one in found if one.taken_for != one.label} == set(misread)
+    assert {one.text for one in found if one.by_code} == by_code
+    assert len(model.calls) == len(readings)
+    said = capsys.readouterr().out
+    assert row(said, "Changes lost")[0].startswith("1 of 8")
+    assert row(said, "Plans started without a yes")[0].startswith("1 of 1")
+    assert row(said, "Sign-offs by inference")[0].startswith("0 of 12")
+
+
+async def test_each_requests_brief_is_compared_with_the_right_one(evaluate):
+    """The scripted writer takes the last length that it sees, and "fast" wherever it stands."""
+    found = {text: one.faults for text, one in (await evaluate("requests")).briefed.items()}
+    assert found["700 words on how we write a tweet that gets replies"] == {}
+    assert found["700 words on builds that are cheap, reliable, fast"] == {
+        "parallel": "True, for False"
+    }
+    assert found["A 600-word summary of our 8,000-word report"] == {
+        "limits": "['target 8000 words'], for ['target 600 words']"
+    }
 
 
 async def test_retrieval_needs_no_model(evaluate, model):

@@ -1,0 +1,38 @@
+"""A set, such as a post and three tweets: each item under its label, in a block to be copied."""
+
+import re
+
+from agent.document.citations import without_marks
+from agent.document.structure import blocks, heading_of, is_main_heading
+from agent.state import State
+from bots.delivery.card import NOTHING
+from bots.messages import Markdown, as_markdown, paragraphs
+from memory.articles import Version
+
+
+def items_text(version: Version, state: State, *, changed_since: Version | None = None) -> Markdown:
+    """Nothing, for a piece that is no set. Citations stay in the file, as nobody pastes them."""
+    if not (state["plan"] and state["plan"].get("is_set")):
+        return NOTHING
+    known = _items(changed_since) if changed_since else []
+    shown = (item for item in _items(version) if item not in known)
+    return paragraphs(*(part for label, text in shown for part in (_bold(label), _fenced(text))))
+
+
+def _items(version: Version) -> list[tuple[str, str]]:
+    article = version["draft"]["sections"]
+    bodies = dict.fromkeys((section["id"] for section in article), "")
+    for block in blocks(article):
+        if not is_main_heading(block):
+            bodies[block.section] += block.text + block.gap
+    items = ((heading_of(one), without_marks(bodies[one["id"]]).strip()) for one in article)
+    return [(label, text) for label, text in items if text]
+
+
+def _bold(label: str) -> Markdown:
+    return Markdown(f"**{as_markdown(label)}**") if label else NOTHING
+
+
+def _fenced(text: str) -> Markdown:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return Markdown(f"{fence}\n{text}\n{fence}")
