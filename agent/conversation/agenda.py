@@ -57,7 +57,7 @@ def _add(reply: Reply, routing: Routing, state: State, agenda: Agenda) -> None:
             case "question":
                 agenda.questions.append(own)
             case "new_piece":
-                agenda.notices.append(notice("branch", reply=own))
+                agenda.notices.append(notice("branch", reply=own, is_unrelated=part.is_unrelated))
 
 
 def _add_change(reply: Reply, routing: Routing, state: State, agenda: Agenda) -> None:

@@ -25,6 +25,7 @@ class Part(BaseModel):
     words: str = Field(default="", description="theirs for this part; empty if it is the only one")
     command: str = Field(default="", description="for a command, as it would be typed; else empty")
     is_fact: bool = Field(default=False, description="a change that only supplies facts")
+    is_unrelated: bool = Field(default=False, description="a new piece not made from this one")
     refers_to: str = Field(
         default="", description="for a change that picks something you offered: that, in full"
     )
@@ -43,8 +44,12 @@ async def route(reply: Reply, state: State, context: Context) -> Routing:
     if kind := _plain_kind(reply, state):
         return Routing(parts=[Part(kind=kind)])
     routing = await _read(reply, state, context)
-    if reply.get("read_as"):  # only its copy was new; the other parts have been seen to
-        return Routing(parts=[Part(kind="change" if routing.has("change") else "side_talk")])
+    match reply.get("read_as"):  # a part that has waited: the others have been seen to
+        case "new_piece":
+            is_unrelated = any(part.is_unrelated for part in routing.parts)
+            return Routing(parts=[Part(kind="new_piece", is_unrelated=is_unrelated)])
+        case "change":  # with a copy, which may be all that it asks for
+            return Routing(parts=[Part(kind="change" if routing.has("change") else "side_talk")])
     routing.parts = routing.parts or [Part()]
     return routing
 
@@ -53,10 +58,11 @@ def _plain_kind(reply: Reply, state: State) -> Kind | None:
     text = reply["text"].strip()
     if not text or is_only_links(text):
         return "side_talk"
-    if reply.get("has_copy"):
+    read_as = reply.get("read_as")
+    if read_as != "question" and (read_as == "new_piece" or reply.get("has_copy")):
         return None
-    if kind := reply.get("read_as"):
-        return kind
+    if read_as:
+        return read_as
     awaits_answer = state["asked"] or state["suggestions"]
     if _THUMBS_UP.fullmatch(text) and state["stage"] in ("plan", "draft") and not awaits_answer:
         return "approval"

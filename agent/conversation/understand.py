@@ -93,9 +93,8 @@ async def _take_sources(
     has_any, notices = False, list[Notice]()
     for reply, routing in routed:
         is_for_the_piece = routing.has("change") or routing.has("approval")
-        is_handed_over = (reply["uploads"] or is_only_links(reply["text"])) and not (
-            routing.states_rule or any(part.kind != "side_talk" for part in routing.parts)
-        )
+        is_material = reply["uploads"] or is_only_links(reply["text"])
+        is_handed_over = is_material and routing.has("side_talk") and not routing.states_rule
         if (is_for_the_piece or is_handed_over) and not is_overheard(reply, state):
             added, problems = await take_in(reply, state, context)
             has_any, notices = has_any or added > 0, notices + problems

@@ -13,7 +13,7 @@ from bots.turns.referrals import event_of
 from memory.threads import Upload
 
 
-async def branch(thread: Thread, key: str, reply: Reply) -> None:
+async def branch(thread: Thread, key: str, reply: Reply, *, is_unrelated: bool = False) -> None:
     """Hand a request on, with the article, as if it had been made in a new thread."""
     platform, words = thread.platform, thread.words
     place = await platform.branch(thread.place, key, shortened(reply["text"], 90))
@@ -23,7 +23,7 @@ async def branch(thread: Thread, key: str, reply: Reply) -> None:
     other = Thread(thread.services, place or thread.place, thread.receive, reply["text"])
     request = _event(f"{key}:request", other.place, reply, reply["text"])
     request = request.model_copy(update={"attachments": event_of(reply, thread).attachments})
-    if thread.state["version"]:
+    if thread.state["version"] and not is_unrelated:
         original = markdown_of(await thread.version(thread.state["version"]))
         await other.records.uploads.put(key, Upload(name=title(thread.state), text=original))
         request = request.model_copy(update={"original": key})
@@ -31,9 +31,8 @@ async def branch(thread: Thread, key: str, reply: Reply) -> None:
         await thread.receive(_event(f"{key}:new", thread.place, reply, "new"))
     else:
         back, forth = await platform.link(thread.place), await platform.link(place)
-        await other.post(
-            key, Card(words("notice.branched_from", title=title(thread.state), link=Markdown(back)))
-        )
+        origin = "notice.asked_in" if is_unrelated else "notice.branched_from"
+        await other.post(key, Card(words(origin, title=title(thread.state), link=Markdown(back))))
         await thread.post(key, Card(words("notice.branched", link=Markdown(forth))))
     await thread.receive(request)
 

@@ -148,3 +148,18 @@ async def test_proposed_rules_are_confirmed_in_plain_words_before_any_article(te
     house = (await team.reply(thread, "Ann", "house")).text
     assert "Use short words." in house
     assert "Never shout." not in house
+
+
+@pytest.mark.on("slack")
+async def test_a_new_piece_is_made_from_the_changed_article_unless_it_is_unrelated(team):
+    thread = await brought(team)
+    post = {"kind": "new_piece", "words": "a LinkedIn post from it"}
+    team.writer.on("understand", routed("change", post))
+    await team.reply(thread, "Bob", "shorten section 2, then a LinkedIn post from it")
+    assert "Shorter now." in tagged(team.calls("intake")[-1], "original")
+    assert tagged(team.calls("intake")[-1], "request") == post["words"]
+
+    team.writer.on("understand", routed({"kind": "new_piece", "is_unrelated": True}))
+    await team.reply(thread, "Bob", "now one on hiring", files={"jobs.md": b"We hire in May."})
+    assert "We hire in May." in team.calls("plan")[-1].user
+    assert "Nobody knew why" not in team.calls("plan")[-1].user

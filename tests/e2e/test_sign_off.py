@@ -11,6 +11,11 @@ def card_with_buttons(team, thread):
     return card
 
 
+async def style_of(team, thread, person):
+    await team.reply(thread, person, "style")
+    return team.chat.whispers(person)[-1]
+
+
 @pytest.mark.on("slack", "discord")
 async def test_approving_while_the_next_version_is_written_does_not_approve_it(team):
     thread = await brought(team)
@@ -125,8 +130,7 @@ async def test_signing_off_and_erasing_are_never_inferred(team):
         assert f"“{typed}”" in answer.text
         assert answer.buttons == buttons
     assert "Waiting for Ann" in (await team.reply(thread, "Bob", "status")).text
-    assert "never use emoji" in team.said(await team.dm("Bob", "style")).text
+    assert "never use emoji" in await style_of(team, thread, "Bob")
 
     await team.click(thread, "Bob", "Erase my style")
-    direct = await team.dm("Bob", "style")
-    assert "never use emoji" not in team.chat.posts(direct)[-1].text
+    assert "no rules of yours" in await style_of(team, thread, "Bob")
