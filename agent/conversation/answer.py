@@ -12,7 +12,7 @@ from agent.context import Context, side_by_side
 from agent.conversation import attachments
 from agent.conversation.talk import answered
 from agent.document.citations import MARK, without_inventions, without_marks
-from agent.document.lengths import measures, miss
+from agent.document.lengths import measures, miss, size_of
 from agent.document.structure import parse, text_of
 from agent.document.text import sentences, words
 from agent.llm.tokens import estimate_tokens
@@ -109,6 +109,7 @@ async def _prompt(
             max_tokens=briefing.reply_cap(LONGEST_REPLY),
             article=clipped(article, tokens),
             files=[(file["name"], clipped(file["text"], tokens)) for file in files],
+            size=size_of(state["draft"]) if article else 0,
             review=review,
             passages=passages,
             abilities=context.abilities,

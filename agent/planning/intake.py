@@ -116,15 +116,15 @@ async def _has_material(state: State, context: Context) -> bool:
 
 
 def _prompt(briefing: Briefing, attachment: str, has_material: bool) -> Prompt:
-    state = briefing.state
+    state, context = briefing.state, briefing.context
     return briefing.prompt(
         "intake",
         temperature=0.5,
         max_tokens=briefing.reply_cap(PLAN_TOKENS),
-        attachment=clipped(attachment, ATTACHMENT_TOKENS),
+        attachment=clipped(attachment, min(ATTACHMENT_TOKENS, context.models.context_tokens // 20)),
         has_material=has_material,
         habits=briefing.style.habits(),
         asked=state["asked"],
-        is_attended=not briefing.context.options.unattended,
-        may_ask=_may_ask(state, briefing.context),
+        is_attended=not context.options.unattended,
+        may_ask=_may_ask(state, context),
     )

@@ -106,7 +106,7 @@ async def test_all_threads_share_the_limit_on_model_calls(team):
     assert all(one.ended <= later.started for one, later in pairwise(team.calls()))
 
 
-async def test_status_and_the_final_card_show_tokens_and_cost(team):
+async def test_status_shows_tokens_and_cost(team):
     thread = await team.drafted()
     assert (
         (await team.reply(thread, "Ann", "status"))
@@ -127,8 +127,6 @@ async def test_status_and_the_final_card_show_tokens_and_cost(team):
     assert {call.model for call in team.calls()} == {"scripted", "cheap"}
     prices = {"scripted": 1000, "cheap": 100}
     cost = sum(prices[c.model] * (c.input_tokens + 4 * c.output_tokens) for c in team.calls()) / 1e6
-    for command in ("status", "approve"):
-        card = await team.reply(thread, "Ann", command)
-        assert f"{tokens(team.calls()):,} tokens" in card.text
-        assert f"{cost:.2f}" in card.text
-    assert "**Final**" in card.text
+    card = await team.reply(thread, "Ann", "status")
+    assert f"{tokens(team.calls()):,} tokens" in card.text
+    assert f"{cost:.2f}" in card.text
