@@ -108,7 +108,7 @@ def in_words(amount: int, unit: Unit, language: str) -> int:
 
 def unit_for_model(unit: Unit, language: str) -> str:
     return {
-        "words": "characters, not counting punctuation" if counts_characters(language) else "words",
+        "words": unit_of(language),
         "characters": "characters, counting spaces and punctuation",
         "seconds": "seconds when spoken",
     }.get(unit, unit)

@@ -26,6 +26,7 @@ class Risk(BaseModel):
 
 
 class Verdict(BaseModel):
+    expected: list[str] = []  # never read: it makes the model think before it judges
     checklist: list[Answer] = []
     issues: list[Criticism] = Field(default=[], description="the worst first")
     excused: list[int] = Field(

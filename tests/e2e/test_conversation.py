@@ -255,7 +255,7 @@ async def test_chinese_from_request_to_final(team):
 
     draft = await team.click(thread, "Ann", "通过")
     assert re.search(r"\*\*草稿 v1\*\* · 8\d\d 字 · 评分 9", draft.text)
-    assert "about 800 characters, not counting punctuation" in team.calls("draft")[0].user
+    assert "about 800 characters" in team.calls("draft")[0].user
 
     final = await team.reply(thread, "Ann", "通过。")
     assert final.files == {"每天合并.md": draft.article.encode()}
