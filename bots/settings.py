@@ -56,6 +56,9 @@ class SettingsError(Exception):
     """Start-up cannot go on. The text is one line that says why."""
 
 
+FULL_PROMPTS_TOKENS = 4096  # a smaller context holds only the small model's prompts
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         allow_inf_nan=False,
@@ -130,7 +133,9 @@ class Settings(BaseSettings):
 
     @property
     def is_small_model(self) -> bool:
-        return self.is_embedded if self.copydesk_small_model is None else self.copydesk_small_model
+        if self.copydesk_small_model is not None:
+            return self.copydesk_small_model
+        return self.is_embedded or 0 < (self.copydesk_context_tokens or 0) < FULL_PROMPTS_TOKENS
 
     @property
     def database_url(self) -> str:

@@ -75,3 +75,9 @@ def test_a_proxy_in_the_file_reaches_the_libraries_unless_the_environment_has_on
     monkeypatch.setattr("os.environ", environment := {"no_proxy": "mine"})
     loaded("HTTPS_PROXY=http://127.0.0.1:3128\nNO_PROXY=theirs")
     assert environment == {"no_proxy": "mine", "HTTPS_PROXY": "http://127.0.0.1:3128"}
+
+
+def test_a_context_too_small_for_the_full_prompts_gets_the_short_ones():
+    hosted = {"openai_api_key": "key", "copydesk_model": "model"}
+    assert Settings(**hosted, copydesk_context_tokens=2048).is_small_model
+    assert not Settings(**hosted, copydesk_context_tokens=4096).is_small_model

@@ -177,10 +177,10 @@ async def test_no_prompt_gets_more_passages_than_its_share(team):
 
 
 async def test_a_worker_reads_only_what_a_small_context_holds(team):
-    await team.start(COPYDESK_CONTEXT_TOKENS="2048")
+    await team.start(COPYDESK_CONTEXT_TOKENS="4096")
     team.writer.on("research", questions("分支"))
     await team.ask("Ann", SHORT, files={"book.md": prose(3000, 1, chinese=True).encode()})
-    assert tagged(team.calls("find")[0], "passages").count("(book.md)") == 2
+    assert 0 < estimate_tokens(tagged(team.calls("find")[0], "passages")) <= 4096 / 2
 
 
 async def test_each_bad_input_is_named_and_the_rest_goes_on(team, site):
