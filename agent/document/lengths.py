@@ -91,12 +91,22 @@ def miss(measure: Measure) -> float:
     return value / least - 1 if value < least else 0
 
 
-def aim(limit: Limit) -> int:
+def aim(limit: Limit, language: str) -> int:
     """Where to aim, so that a writer who cannot count still lands within the limit."""
     least, most = bounds(limit)
-    if least and most:
-        return (least + most) // 2
-    return round(1.15 * least or 0.85 * most)
+    if not (least and most):
+        return round(1.25 * least or 0.85 * most)
+    # Word processors count Chinese punctuation too, so a piece looks longer than it is counted.
+    looks_longer = counts_characters(language) and limit["unit"] == "words"
+    return round(least + (most - least) * (0.3 if looks_longer else 0.5))
+
+
+def room(measure: Measure, language: str) -> int | None:
+    """The words that may still be added, or None if there is no ceiling."""
+    limit = measure["limit"]
+    if not bounds(limit)[1] or limit["unit"] == "items":
+        return None
+    return in_words(max(aim(limit, language) - measure["value"], 0), limit["unit"], language)
 
 
 def in_words(amount: int, unit: Unit, language: str) -> int:
@@ -123,9 +133,11 @@ def describe(limit: Limit, language: str) -> str:
     if most and not least and not limit["target"]:
         ceiling = f"; that is {in_words(most, unit, language)} {unit_of(language)}"
         return f"{text} (a ceiling, and shorter is fine{ceiling * (unit == 'seconds')})"
-    if unit == "items" or (unit == "words" and not least and not most):
+    words = in_words(aim(limit, language), unit, language)
+    if unit == "items" or (unit == "words" and words == limit["target"]):
         return text
-    return f"{text} (aim for {in_words(aim(limit), unit, language)} {unit_of(language)})"
+    more = "" if bounds(limit)[1] else ", or more if the piece gains"
+    return f"{text} (aim for {words} {unit_of(language)}{more})"
 
 
 def share_out(total: int, weights: Sequence[int]) -> list[int]:

@@ -135,7 +135,7 @@ def _planned_length(brief: Brief, sections: Sequence[Entry]) -> int:
     total = sum(max(entry.words, 0) for entry in sections) or USUAL_LENGTH
     for limit in sorted(brief["limits"], key=lambda limit: not bounds(limit)[0]):
         if not limit["section"] and (
-            words := in_words(aim(limit), limit["unit"], brief["language"])
+            words := in_words(aim(limit, brief["language"]), limit["unit"], brief["language"])
         ):
             least, most = bounds(limit)
             total = words if least and most else max(total, words) if least else min(total, words)

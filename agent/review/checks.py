@@ -94,7 +94,7 @@ CHECKS: list[Callable[[Subject], Iterator[Issue]]] = [
 def length_issue(measure: Measure, language: str) -> Issue:
     limit, value = measure["limit"], measure["value"]
     what = f"“{measure['name']}”" if limit["section"] else "The piece"
-    unit, change = unit_for_model(limit["unit"], language), aim(limit) - value
+    unit, change = unit_for_model(limit["unit"], language), aim(limit, language) - value
     return Issue(
         found_by="length",
         severity="high" if abs(miss(measure)) > SERIOUS_MISS else "medium",

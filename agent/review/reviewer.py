@@ -47,7 +47,7 @@ async def assess(briefing: Briefing, earlier: Review | None) -> Review:
             is_whole=is_whole,
             is_shown=bool(state["version"]),
             passages=fitting(ids, state["passages"], briefing.context),
-            measures=measures,
+            measures=[(one, lengths.room(one, draft["language"])) for one in measures],
             certain=certain,
             found=found,
             earlier=earlier,

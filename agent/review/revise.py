@@ -8,7 +8,7 @@ from langgraph.types import Command
 from agent.briefing import Briefing, briefed
 from agent.context import Context, side_by_side
 from agent.document.citations import cited, without_inventions
-from agent.document.lengths import size_of
+from agent.document.lengths import room, size_of
 from agent.document.structure import Block, text_of
 from agent.document.text import length, shortened
 from agent.llm.types import Prompt
@@ -27,10 +27,10 @@ async def revise(state: State, context: Context) -> Command[Literal["review"]]:
     assert state["loop"] is not None
     briefing, review = await briefed(state, context), state["loop"]["best"]["review"]
     article = state["draft"]["sections"]
-    room = briefing.room_after(_prompt([], review["issues"], review, briefing))
+    tokens = briefing.room_after(_prompt([], review["issues"], review, briefing))
     revisions = await side_by_side(
         _revise(window, issues, review, briefing)
-        for window in windows(article, room)
+        for window in windows(article, tokens)
         if (issues := _issues_in(window, review))
     )
     patches, removed = [], []
@@ -74,7 +74,7 @@ async def _revise(
 def _prompt(
     window: Sequence[Block], issues: Sequence[Issue], review: Review, briefing: Briefing
 ) -> Prompt:
-    state, text = briefing.state, text_in(window)
+    state, text, language = briefing.state, text_in(window), briefing.state["draft"]["language"]
     ids = [*cited(text, state["passages"]), *state["passages"]]
     return briefing.prompt(
         "revise",
@@ -84,7 +84,7 @@ def _prompt(
         percent=min(100 * length(text) // max(size_of(state["draft"]), 1), 100),
         is_whole=text == text_of(state["draft"]["sections"]),
         issues=issues,
-        measures=review.get("measures", []),
+        measures=[(one, room(one, language)) for one in review.get("measures", [])],
         unmet=[one["text"] for one in review.get("checklist", []) if not one["met"]],
         passages=fitting(ids, state["passages"], briefing.context),
     )
