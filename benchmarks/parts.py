@@ -8,7 +8,7 @@ from typing import NamedTuple
 from benchmarks import scenarios
 from benchmarks.bot import CONTEXT_TOKENS, running_bot
 from benchmarks.classic import classic_pipeline, one_prompt
-from benchmarks.workload import WORDS
+from benchmarks.workload import PARAGRAPH, WORDS
 
 CROWD = 500
 MEGABYTE = 1_000_000
@@ -42,8 +42,9 @@ async def speed():
     async with AsyncExitStack() as stack:
         bots = [
             await stack.enter_async_context(running_bot(COPYDESK_DRAFTING=drafting))
-            for drafting in ("ordered", "parallel", "ordered", "ordered")
+            for drafting in ("ordered", "parallel", "ordered", "ordered", "ordered")
         ]
+        bots[4].model.script.fix_tokens = PARAGRAPH
         (
             classic,
             plain,
@@ -51,6 +52,7 @@ async def speed():
             parallel,
             (approval, unused),
             wasted,
+            by_paragraph,
         ) = await asyncio.gather(
             classic_pipeline(),
             one_prompt(),
@@ -58,6 +60,7 @@ async def speed():
             scenarios.reviewed_draft(bots[1]),
             scenarios.after_reading(bots[2]),
             scenarios.after_a_late_change(bots[3]),
+            scenarios.reviewed_draft(bots[4]),
         )
     base, disk = classic.whole, bots[0].disk_bytes / MEGABYTE
     both = {"in order": ordered, "parallel": parallel}
@@ -67,6 +70,10 @@ async def speed():
         *(_cost(f"Copydesk, {name}", span) for name, span in both.items()),
         _share("Request to reviewed draft, in order", ordered.seconds, base.seconds, 0.5),
         _share("Request to reviewed draft, parallel", parallel.seconds, base.seconds, 0.35),
+        Row(
+            "The same in order, if each fix rewrote a whole paragraph",
+            f"{by_paragraph.seconds / base.seconds:.2f} ({by_paragraph.seconds:.1f} s)",
+        ),
         _share("Approval to reviewed draft", approval.seconds, classic.after_outline.seconds, 0.25),
         *(
             _share(f"Output tokens, {name}", span.output_tokens, base.output_tokens, 0.65, "tokens")

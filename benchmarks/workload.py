@@ -13,7 +13,8 @@ from tests.servers.writer import TITLE, Writer, blocks_in
 
 FIRST_TOKEN_SECONDS, TOKENS_A_SECOND = 0.5, 60
 WORDS, SECTIONS, ROUNDS, ISSUES = 2000, 6, 2, 3
-ARTICLE, PLAN, OUTLINE, REVIEW, PATCH = 2670, 150, 400, 300, 160  # tokens
+ARTICLE, PLAN, OUTLINE, REVIEW, PARAGRAPH = 2670, 150, 400, 300, 160  # tokens
+FIX = 72  # tokens of patches for one issue; docs/performance.md says how that was measured
 CHARACTERS_A_TOKEN = 4
 PARAGRAPHS_A_SECTION = 3
 MENDED = "Mended"  # opens a patched paragraph, so that a review can tell which round it is in
@@ -61,7 +62,7 @@ class Workload(Writer):
     def __init__(self, words, sections):
         super().__init__()
         self._words, self._sections = words, sections
-        self.patch_tokens = PATCH
+        self.fix_tokens = FIX
 
     def intake(self, call):
         sections = [
@@ -115,13 +116,13 @@ class Workload(Writer):
             for label, text in blocks_in(call).items()
             if quote in text
         ]
-        return form(self.patch_tokens * max(len(patches), 1), patches=patches)
+        return form(self.fix_tokens * max(len(patches), 1), patches=patches)
 
     def scope(self, call):
         return scope(edit("rewrite", "5.2", instruction="Make it more concrete."))
 
     def edit(self, call):
-        return prose(PATCH, call.user)
+        return prose(PARAGRAPH, call.user)
 
     def classic_plan(self, call):
         return prose(PLAN, call.user)

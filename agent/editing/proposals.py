@@ -32,7 +32,8 @@ def as_edit(proposed: Proposed, reply: Reply, language: str) -> Edit:
         least=amount["least"],
         most=amount["most"],
     )
-    words = in_words(aim(limit), limit["unit"], edit["language"] or language)
+    language = edit["language"] or language
+    words = in_words(aim(limit, language), limit["unit"], language)
     return edit | {"limit": limit, "length": max(words, 1)}
 
 
