@@ -26,7 +26,7 @@ PASSAGES_KEPT = 3
 
 # It cannot start with a space or punctuation, which a tiny model would fill it with.
 _Name = Annotated[str, Field(pattern=r'^[^ -/:-@\[-`{-~][^"\\\n]{1,69}$')]
-_Sentence = Annotated[str, Field(pattern=r'^[^ -/:-@\[-`{-~][^"\\\n.。]{5,240}[.。]$')]
+_Sentence = Annotated[str, Field(pattern=r'^[^ -/:-@\[-`{-~]([^"\\\n.。]|\.[0-9]){5,240}[.。]$')]
 _JOBS = [
     ("Good morning!", "chat"),
     ("An email to staff about the move", "write"),

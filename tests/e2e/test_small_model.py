@@ -6,7 +6,7 @@ from agent.document.text import length
 from tests.servers.model import CutOff
 from tests.servers.replies.text import prose
 
-PLAN = {"title": "On Paper", "readers": "new hires", "main_point": "Notes outlast memory."}
+PLAN = {"title": "On Paper", "readers": "new hires", "main_point": "Version 2.4 keeps notes."}
 REVIEW = {"weakness": "The text lacks a thesis.", "logic": "fair", "facts": "fair", "style": "poor"}
 
 
