@@ -11,6 +11,7 @@ from benchmarks.classic import classic_pipeline, one_prompt
 from benchmarks.workload import PARAGRAPH, WORDS
 
 CROWD = 500
+SETTLING_SECONDS = 10  # a bot loads its model client just after it has connected
 MEGABYTE = 1_000_000
 LONG_WORDS, LONG_SECTIONS = 20_000, 40
 
@@ -44,6 +45,7 @@ async def speed():
             await stack.enter_async_context(running_bot(COPYDESK_DRAFTING=drafting))
             for drafting in ("ordered", "parallel", "ordered", "ordered", "ordered")
         ]
+        await asyncio.sleep(SETTLING_SECONDS)
         bots[4].model.script.fix_tokens = PARAGRAPH
         (
             classic,
