@@ -22,10 +22,10 @@ from agent.editing.scope import scope
 from agent.nodes import StepFunction, node, successors
 from agent.planning.intake import intake
 from agent.planning.plan import plan
+from agent.research.research import research
 from agent.review.review import review
 from agent.review.revise import revise
 from agent.review.score import score
-from agent.sources.research import research
 from agent.state import State
 from agent.upgrade import RETIRED_NODES
 from agent.versions import publish

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from agent.research.material import numbered, unread_parts, unreadable
 from agent.sources import isolation
 from agent.sources.documents import MAX_BYTES, Document, Unreadable
-from agent.sources.material import numbered, unread_parts, unreadable
 from agent.state import Notice
 from bots.cards.notices import card_for
 from bots.events import Attachment, Event

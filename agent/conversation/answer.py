@@ -18,7 +18,7 @@ from agent.document.text import sentences, words
 from agent.llm.tokens import estimate_tokens
 from agent.llm.types import Prompt
 from agent.planning.schemas import Length
-from agent.sources.material import fitting, look_up, unreadable
+from agent.research.material import fitting, look_up, unreadable
 from agent.state import Notice, Reply, State, empty_draft, notice
 from agent.style.active import load_style
 from memory.articles import Limit, Measure, Passages

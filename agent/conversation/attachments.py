@@ -3,7 +3,7 @@
 from agent.briefing import EXCHANGES_SHOWN
 from agent.context import Context
 from agent.conversation.talk import LONGEST_KEPT
-from agent.sources.material import fetch_links, keep_source, take_in
+from agent.research.material import fetch_links, keep_source, take_in
 from agent.state import Notice, Reply, State
 from memory.threads import Upload
 

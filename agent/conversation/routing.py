@@ -9,7 +9,7 @@ from agent.briefing import Briefing, clipped
 from agent.context import Context
 from agent.document.structure import heading_of
 from agent.editing.typed import is_typed_edit
-from agent.sources.material import is_only_links
+from agent.research.material import is_only_links
 from agent.state import Reply, State, title
 from agent.style.active import Style
 from agent.style.guides import open_proposals

@@ -12,7 +12,7 @@ from agent.conversation.agenda import Agenda, agenda_of, is_overheard
 from agent.conversation.routing import Routing, route
 from agent.conversation.talk import exchanges, folded
 from agent.editing.copies import take_copies
-from agent.sources.material import is_only_links, take_in
+from agent.research.material import is_only_links, take_in
 from agent.state import Notice, Reply, State, Update, notice
 from agent.style.guides import open_proposals
 from agent.versions import next_version

@@ -4,7 +4,7 @@ from agent.briefing import Briefing, clipped, token_cap
 from agent.document.citations import without_inventions
 from agent.document.structure import blocks, new_section, text_of
 from agent.llm.types import Prompt
-from agent.sources.material import fitting
+from agent.research.material import fitting
 from agent.state import Part, plan_of
 from agent.unpublished import once
 from memory.articles import Article, Section

@@ -18,7 +18,7 @@ from agent.editing.proofreader import proofread
 from agent.editing.rewriter import Run, rewrite, runs
 from agent.editing.suggestions import latest_gate
 from agent.editing.working_copy import WorkingCopy
-from agent.sources.material import fitting, look_up
+from agent.research.material import fitting, look_up
 from agent.state import Edit, Notice, State, Update, notice
 from agent.versions import next_version
 

@@ -13,7 +13,7 @@ from agent.document.text import find_quote, length, quotations, shortened
 from agent.editing.kinds import KINDS
 from agent.editing.working_copy import EVERYTHING, WorkingCopy
 from agent.llm.types import Prompt
-from agent.sources.material import fitting
+from agent.research.material import fitting
 from agent.state import Edit, Reply
 from memory.articles import Article, Issue
 

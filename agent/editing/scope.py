@@ -15,7 +15,7 @@ from agent.editing.suggestions import SUGGESTIONS, latest_gate
 from agent.editing.typed import NoSuchSection, typed_edit
 from agent.editing.working_copy import section_of
 from agent.gates import Gate
-from agent.sources.material import look_up
+from agent.research.material import look_up
 from agent.state import Edit, Notice, State, notice
 
 

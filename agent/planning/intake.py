@@ -13,8 +13,8 @@ from agent.llm.types import Prompt
 from agent.planning import own_draft
 from agent.planning.plan import PLAN_TOKENS, is_too_long, propose, with_reading
 from agent.planning.schemas import BriefReading, Reading
+from agent.research.material import take_in
 from agent.sources.fetching import links_in
-from agent.sources.material import take_in
 from agent.state import Brief, Notice, State, Update, blank, notice
 
 Next = Command[Literal["listen", "answer", "research", "prepare", "publish"]]

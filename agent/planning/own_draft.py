@@ -11,7 +11,7 @@ from agent.document.lengths import MAX_LENGTH
 from agent.document.structure import parse
 from agent.document.text import find_quote, length
 from agent.planning.schemas import Reading
-from agent.sources.material import take_in
+from agent.research.material import take_in
 from agent.state import State, Update, empty_draft, notice
 from agent.versions import next_version
 

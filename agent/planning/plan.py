@@ -11,7 +11,7 @@ from agent.context import Context
 from agent.document.lengths import MAX_LENGTH, aim, bounds, in_words, share_out
 from agent.gates import Gate
 from agent.planning.schemas import BriefReading, Entry, Length, Planning, Proposal
-from agent.sources.material import Corpus, fitting
+from agent.research.material import Corpus, fitting
 from agent.state import Brief, Part, Plan, State, Update, notice
 from memory.articles import Limit, Passages
 

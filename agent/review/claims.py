@@ -8,7 +8,7 @@ from pydantic import create_model
 from agent.briefing import Briefing
 from agent.context import side_by_side
 from agent.document.citations import cited
-from agent.sources.material import fitting
+from agent.research.material import fitting
 from memory.articles import Claim, Issue
 
 CLAIMS_A_CALL = 20

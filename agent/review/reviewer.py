@@ -10,11 +10,11 @@ from agent.document.citations import cited
 from agent.document.structure import text_of
 from agent.document.text import find_quote, length
 from agent.llm.types import Prompt
+from agent.research.material import fitting
 from agent.review import checks
 from agent.review.claims import judge_claims, unsupported
 from agent.review.schemas import Criticism, Verdict
 from agent.review.windows import text_in, windows
-from agent.sources.material import fitting
 from memory.articles import Doubt, Issue, Requirement, Review, Severity
 
 REVIEW_TOKENS = 4000

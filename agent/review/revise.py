@@ -12,10 +12,10 @@ from agent.document.lengths import room, size_of
 from agent.document.structure import Block, text_of
 from agent.document.text import length, shortened
 from agent.llm.types import Prompt
+from agent.research.material import fitting
 from agent.review.patches import Patch, patched
 from agent.review.schemas import Revision
 from agent.review.windows import text_in, windows
-from agent.sources.material import fitting
 from agent.state import State
 from memory.articles import Issue, Review
 

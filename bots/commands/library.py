@@ -1,6 +1,6 @@
 """The channel's library: documents that every article there can draw on."""
 
-from agent.sources.material import fetch_links, keep_source, key_of
+from agent.research.material import fetch_links, keep_source, key_of
 from bots.commands.declaration import Command, Declaration, Group
 from bots.events import Event
 from bots.messages import lines, paragraphs, titled

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from agent.conversation.agenda import is_overheard
 from agent.gates import Gate
+from agent.research.material import keep_source, unreadable
 from agent.sources.documents import Document
-from agent.sources.material import keep_source, unreadable
 from agent.state import Reply, has_work_left
 from agent.style.forgetting import note_repetition
 from agent.style.guides import proposals

@@ -13,8 +13,7 @@ from pydantic import BaseModel, Field
 from agent.briefing import Briefing
 from agent.context import Context
 from agent.document.citations import ids_of, with_ids
-from agent.sources.documents import Unreadable
-from agent.sources.material import (
+from agent.research.material import (
     OPENING_PASSAGES,
     Corpus,
     Material,
@@ -25,6 +24,7 @@ from agent.sources.material import (
     unreadable,
     within,
 )
+from agent.sources.documents import Unreadable
 from agent.sources.search import WebSearch
 from agent.state import Finding, Notice, State, Update
 from agent.style.active import Style

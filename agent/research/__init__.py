@@ -1,0 +1,1 @@
+"""Research: taking in sources, and finding in them what an article needs."""
