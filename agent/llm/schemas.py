@@ -1,12 +1,10 @@
 """A pydantic model in two forms: a schema for the server, and a description for the model."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel
+from pydantic import BaseModel
 
 from agent.llm.types import JsonSchema
 
@@ -22,15 +20,6 @@ _BOUNDS = {
     "exclusiveMaximum": "below {}",
     "pattern": "matching {}",
 }
-
-
-def _real_words(text: str) -> str:
-    if not any(map(str.isalnum, text)) or re.fullmatch(r"\s*(\{.*\}|<.*>|\[.*\])\s*", text):
-        raise ValueError("write real words here, not a placeholder")
-    return text
-
-
-Phrase = Annotated[str, AfterValidator(_real_words)]
 
 
 def strict_schema(model: type[BaseModel]) -> JsonSchema:
