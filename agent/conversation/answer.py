@@ -38,6 +38,7 @@ class Answer(BaseModel):
     limit: Length | None = Field(default=None, description="on each text; usually null")
     message: str = ""
     texts: list[Text] = []
+    commands: list[str] = Field(default=[], description="usually none")
 
     @property
     def whole(self) -> str:
@@ -48,16 +49,16 @@ async def answer(state: State, context: Context) -> Command[Literal["resume"]]:
     """Answer questions; do small jobs."""
     questions, talk, notices = state["questions"], state["talk"], []
     outcomes = await side_by_side(_answer(reply, state, context) for reply in questions)
-    for question, (said, files, problems) in zip(questions, outcomes, strict=True):
-        talk = answered(talk, question, _as_heard(said), files)
-        notices += [*problems, said]
+    for question, (heard, files, said) in zip(questions, outcomes, strict=True):
+        talk = answered(talk, question, heard, files)
+        notices += said
     return Command(goto="resume", update={"questions": [], "talk": talk, "notices": notices})
 
 
 async def _answer(
     reply: Reply, state: State, context: Context
-) -> tuple[Notice, list[str], list[Notice]]:
-    """The answer, the keys of the uploads that it is about, and what could not be read."""
+) -> tuple[str, list[str], list[Notice]]:
+    """The answer as the talk keeps it, the keys of the uploads that it is about, and its notices."""
     keys, problems = await attachments.keep(reply, state, context)
     files = await attachments.in_view(keys, reply, state, context)
     text = text_of(state["draft"]["sections"]) if state["version"] else ""
@@ -92,7 +93,19 @@ async def _answer(
         language=found.language,
         passages=[passages[name] for name in quoted],
     )
-    return said, keys, problems + [unreadable("", "only_the_start", name) for name in cut]
+    problems += [unreadable("", "only_the_start", name) for name in cut]
+    commands = [
+        notice("command", reply=reply, typed=typed, files=True)
+        for typed in found.commands
+        if _is_unrouted(state)
+    ]
+    answers = [said] if message or texts or not commands else []
+    return _as_heard(said), keys, [*problems, *answers, *commands]
+
+
+def _is_unrouted(state: State) -> bool:
+    """Outside an article no router has read the message, so its commands are found here."""
+    return state["stage"] == "idle"
 
 
 async def _prompt(
@@ -113,6 +126,7 @@ async def _prompt(
             review=review,
             passages=passages,
             abilities=context.abilities,
+            may_command=_is_unrouted(state),
             question=reply,
         )
 

@@ -80,6 +80,18 @@ async def test_it_follows_the_askers_style_and_gives_no_private_rule_away(team):
     assert "Zenith" not in again.user + team.said(thread).text
 
 
+@on_both
+async def test_a_first_message_may_be_a_command_in_plain_words(team):
+    team.writer.on("intake", SMALL, SMALL)
+    team.writer.on("answer", {"commands": ["approvers"]}, {"commands": ["forget me"]})
+    thread = await team.ask("Ann", "who has to approve things here?")
+    [post] = team.said(thread).posts
+    assert post.text.startswith("Anyone in the thread can approve")
+    assert (await team.reply(thread, "Ann", "wipe what you know of me")).buttons == [
+        "Erase my style"
+    ]
+
+
 def a_set(team):
     tweet = {"words": 8, "limits": [{"unit": "characters", "most": 40}]}
     items = [{"heading": "Post", "words": 20}, {"heading": "Tweet", **tweet}]
@@ -113,5 +125,7 @@ async def test_a_set_comes_as_items_to_copy_each_measured_and_changed_alone(team
     draft = await team.reply(thread, "Ann", "yes")
     assert copyable(draft) == [("Post", "We *merge*.\n\nDaily."), ("Tweet", "Go #trunk")]
     assert "✓ Tweet: 9 characters (asked: at most 40 characters)" in draft.text
+    if not from_article:
+        await team.start()
     changed = await team.reply(thread, "Ann", 'replace "Go" with "Try"')
     assert copyable(changed) == [("Tweet", "Try #trunk")]
