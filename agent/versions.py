@@ -26,7 +26,7 @@ def next_version(state: State, draft: Draft, made_by: Making, asked: Sequence[Re
     )
 
 
-async def publish(state: State, context: Context) -> Command[Literal["score", "listen"]]:
+async def publish(state: State, context: Context) -> Command[Literal["score", "scope", "listen"]]:
     """Add a version, and show it."""
     version, article = state["proof"], state["article"]
     assert version is not None
@@ -46,4 +46,12 @@ async def publish(state: State, context: Context) -> Command[Literal["score", "l
         "approvals": [],
         "notices": [notice("version", number=number, cleared=bool(state["approvals"]))],
     }
-    return Command(goto="score", update=update)
+    # A text that is sent in with a request is scored once that has been made.
+    has_request = state["changes"] and version["made_by"] in ("import", "upload")
+    return Command(goto="scope" if has_request else "score", update=update)
+
+
+async def after_no_change(state: State, context: Context) -> Literal["score", "listen"]:
+    """A version may still lack its scores. Open suggestions come first: both are numbered."""
+    review = await context.thread.reviews(state["article"]).get(str(state["version"]))
+    return "listen" if review or state["suggestions"] else "score"

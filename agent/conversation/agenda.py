@@ -37,6 +37,7 @@ def agenda_of(routed: Iterable[tuple[Reply, Routing]], state: State) -> Agenda:
 def _add(reply: Reply, routing: Routing, state: State, agenda: Agenda) -> None:
     """Commands are carried out after this turn. What must follow one, or a change, waits too."""
     overheard, has_change = is_overheard(reply, state), False
+    routing = routing.model_copy(update={"parts": _with_questions_joined(routing.parts)})
     for part in routing.parts:
         waits = bool(state["version"]) and (agenda.has_command or has_change)
         own = reply | {"text": _words_for(part, reply, routing)}
@@ -58,6 +59,17 @@ def _add(reply: Reply, routing: Routing, state: State, agenda: Agenda) -> None:
                 agenda.questions.append(own)
             case "new_piece":
                 agenda.notices.append(notice("branch", reply=own, is_unrelated=part.is_unrelated))
+
+
+def _with_questions_joined(parts: Iterable[Part]) -> list[Part]:
+    """Questions in a row get one answer."""
+    joined: list[Part] = []
+    for part in parts:
+        if joined and joined[-1].kind == part.kind == "question":
+            joined[-1] = Part(kind="question", words=f"{joined[-1].words}\n{part.words}".strip())
+        else:
+            joined.append(part)
+    return joined
 
 
 def _add_change(reply: Reply, routing: Routing, state: State, agenda: Agenda) -> None:

@@ -58,7 +58,7 @@ async def answer(state: State, context: Context) -> Command[Literal["resume"]]:
 async def _answer(
     reply: Reply, state: State, context: Context
 ) -> tuple[str, list[str], list[Notice]]:
-    """The answer as the talk keeps it, the keys of the uploads that it is about, and its notices."""
+    """The answer as the talk keeps it, the keys of the uploads that it is about, and notices."""
     keys, problems = await attachments.keep(reply, state, context)
     files = await attachments.in_view(keys, reply, state, context)
     text = text_of(state["draft"]["sections"]) if state["version"] else ""

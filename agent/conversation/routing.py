@@ -34,9 +34,15 @@ class Part(BaseModel):
 class Routing(BaseModel):
     parts: list[Part] = []
     states_rule: bool = False
+    guides: list[int] = Field(default=[], description="numbers of the files that are style guides")
 
     def has(self, kind: Kind) -> bool:
         return any(part.kind == kind for part in self.parts)
+
+    def material_among(self, uploads: list[str]) -> list[str]:
+        """A guide that is to be followed from now on becomes rules, and is no source."""
+        guides = self.guides if self.states_rule else []
+        return [key for number, key in enumerate(uploads, 1) if number not in guides]
 
 
 async def route(reply: Reply, state: State, context: Context) -> Routing:

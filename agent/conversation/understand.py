@@ -93,10 +93,12 @@ async def _take_sources(
     has_any, notices = False, list[Notice]()
     for reply, routing in routed:
         is_for_the_piece = routing.has("change") or routing.has("approval")
-        is_material = reply["uploads"] or is_only_links(reply["text"])
-        is_handed_over = is_material and routing.has("side_talk") and not routing.states_rule
+        files = routing.material_among(reply["uploads"])
+        is_material = files or is_only_links(reply["text"])
+        may_be_guide = routing.states_rule and not routing.guides
+        is_handed_over = is_material and routing.has("side_talk") and not may_be_guide
         if (is_for_the_piece or is_handed_over) and not is_overheard(reply, state):
-            added, problems = await take_in(reply, state, context)
+            added, problems = await take_in(reply | {"uploads": files}, state, context)
             has_any, notices = has_any or added > 0, notices + problems
             if added and (state["version"] or not is_for_the_piece):
                 notices.append(notice("sources_added", count=added))

@@ -16,8 +16,9 @@ Pair = tuple[int | None, int | None]  # positions in the old and the new; None w
 
 _SEARCH = 40  # how many paragraphs away to look for a paragraph's new version
 _LETTERS = rf"[\w--[{UNSPACED}{RUN_ON}]]+"
+_JOINER = r"(?:['’.]|(?<=\d)[,:](?=\d))"  # as in it's, 18,400 and 09:12
 # A word, or one character of anything else.
-_TOKEN = regex.compile(rf"\s+|{_LETTERS}(?:['’.]{_LETTERS})*|\X", regex.VERSION1)
+_TOKEN = regex.compile(rf"\s+|{_LETTERS}(?:{_JOINER}{_LETTERS})*|\X", regex.VERSION1)
 _SPACED_WORD = regex.compile(rf"\s*+(?:{_TOKEN.pattern})", regex.VERSION1)
 
 

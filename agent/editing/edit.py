@@ -20,12 +20,12 @@ from agent.editing.suggestions import latest_gate
 from agent.editing.working_copy import WorkingCopy
 from agent.research.material import fitting, look_up
 from agent.state import Edit, Notice, State, Update, notice
-from agent.versions import next_version
+from agent.versions import after_no_change, next_version
 
 _DONE: Update = {"edits": [], "changes": []}
 
 
-async def edit(state: State, context: Context) -> Command[Literal["publish", "listen"]]:
+async def edit(state: State, context: Context) -> Command[Literal["publish", "score", "listen"]]:
     """Make them, and touch nothing else."""
     edits, changes, before = in_order(state["edits"]), state["changes"], state["draft"]["sections"]
     passages, found = await look_up([one["instruction"] for one in edits], state, context)
@@ -38,7 +38,9 @@ async def edit(state: State, context: Context) -> Command[Literal["publish", "li
 
     if not length(body_of(sections)):
         emptied = notice("unchanged", why="emptied", words="")
-        return Command(goto="listen", update=_DONE | {"notices": [emptied]})
+        return Command(
+            goto=await after_no_change(state, context), update=_DONE | {"notices": [emptied]}
+        )
     update, remarks = await _suggested(editor.copy, editor.briefing)
     update |= _DONE | {"passages": passages, "removed": editor.removed}
     notices = [notice("verbatim_kept")] if editor.blocked else []
@@ -46,7 +48,8 @@ async def edit(state: State, context: Context) -> Command[Literal["publish", "li
     if text_of(sections) == text_of(before):
         await context.thread.unpublished.clear()  # so that asking again gets a fresh try
         notices = notices or [notice("unchanged", why="same", words="")]
-        return Command(goto="listen", update=update | {"notices": notices})
+        step = await after_no_change(state | {"suggestions": update["suggestions"]}, context)
+        return Command(goto=step, update=update | {"notices": notices})
     draft = agreements.recorded(
         state["draft"] | {"sections": sections}, changes, editor.made, editor.rewrites
     )

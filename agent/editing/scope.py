@@ -17,9 +17,10 @@ from agent.editing.working_copy import section_of
 from agent.gates import Gate
 from agent.research.material import look_up
 from agent.state import Edit, Notice, State, notice
+from agent.versions import after_no_change
 
 
-async def scope(state: State, context: Context) -> Command[Literal["edit", "listen"]]:
+async def scope(state: State, context: Context) -> Command[Literal["edit", "score", "listen"]]:
     """Read changes as edits."""
     requests, notices = await _requests(state, context)
     reading, abridged = Reading(), set[str]()
@@ -37,7 +38,9 @@ async def scope(state: State, context: Context) -> Command[Literal["edit", "list
         "passages": state["passages"],
         "notices": [*notices, *decision.notices],
     }
-    return Command(goto="edit" if decision.edits else "listen", update=update)
+    if decision.edits:
+        return Command(goto="edit", update=update)
+    return Command(goto=await after_no_change(state, context), update=update)
 
 
 async def _requests(state: State, context: Context) -> tuple[list[Request], list[Notice]]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from agent.document.lengths import miss
-from bots.cards.lengths import measure_text
+from bots.cards.lengths import amount, limit_text, measure_text
 from bots.delivery.card import NOTHING
 from bots.messages import Markdown, Words, joined, paragraphs
 from memory.articles import Measure
@@ -12,20 +12,31 @@ from memory.articles import Measure
 
 def answer_text(values: dict[str, Any], words: Words) -> Markdown:
     texts: Sequence[dict[str, Any]] = values.get("texts", [])  # format 1 has none
-    lengths = [_length(one["measure"], values["language"], words) for one in texts]
+    remark = Markdown(values["text"])
+    if not texts:
+        return remark or words("notice.no_answer")
+    language, first = values["language"], texts[0]["measure"]  # all have the same limit
     if len(texts) == 1:  # on its own, to be copied
-        return paragraphs(Markdown(values["text"]), Markdown(texts[0]["text"]), *lengths)
+        length = _marked(first, measure_text(first, language, words)) if first else NOTHING
+        return paragraphs(remark, Markdown(texts[0]["text"]), length)
     entries = [
-        _entry(number, joined(" · ", [Markdown(one["text"]), length]))
-        for number, (one, length) in enumerate(zip(texts, lengths, strict=True), 1)
+        _entry(
+            number, joined(" · ", [Markdown(one["text"]), _size(one["measure"], language, words)])
+        )
+        for number, one in enumerate(texts, 1)
     ]
-    return paragraphs(Markdown(values["text"]), joined("\n", entries)) or words("notice.no_answer")
+    limit = words("limit.each", asked=limit_text(first["limit"], language, words)) if first else ""
+    return paragraphs(remark, joined("\n", entries), limit)
 
 
-def _length(measure: Measure | None, language: str, words: Words) -> Markdown:
+def _size(measure: Measure | None, language: str, words: Words) -> Markdown:
     if not measure:
         return NOTHING
-    return joined(" ", ["✗" if miss(measure) else "✓", measure_text(measure, language, words)])
+    return _marked(measure, amount(measure["value"], language, words, measure["limit"]["unit"]))
+
+
+def _marked(measure: Measure, text: Markdown) -> Markdown:
+    return joined(" ", ["✗" if miss(measure) else "✓", text])
 
 
 def _entry(number: int, text: str) -> Markdown:

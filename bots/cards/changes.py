@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 
 from rapidfuzz.distance import LCSseq
 
@@ -10,9 +11,9 @@ from agent.document.lengths import size_of
 from agent.document.structure import blocks, heading_of, text_of, title_of
 from agent.document.text import overlap, shortened
 from bots.cards.common import file_name, markdown_of
-from bots.cards.diffs import redline, word_diff
+from bots.cards.diffs import redline, reformatted, word_diff
 from bots.cards.lengths import amount
-from bots.messages import Markdown, Words, joined, paragraphs
+from bots.messages import Markdown, Words, as_markdown, joined, paragraphs
 from bots.platform import File
 from memory.articles import Article, Draft, Section, Version
 
@@ -21,12 +22,13 @@ LONGEST_OPENING = 60  # characters, of a paragraph that was moved
 MOSTLY = 0.5  # of its phrases outlive a section that was merged into another
 
 
-def summary(old: Version, new: Version, words: Words) -> Markdown:
-    """Such as "only section 2 changed (−90 words)"."""
+def summary(old: Version, new: Version, words: Words, *, is_set: bool = False) -> Markdown:
+    """Such as "only section 2 changed (−90 words)". A set's items go by their labels."""
     before, after = _texts(old), _texts(new)
     was, now = old["draft"]["sections"], new["draft"]["sections"]
     changed = [
-        _name(position, was, now, words)
+        as_markdown(heading_of(now[position]) if is_set and position else "")
+        or _name(position, was, now, words)
         for position, (name, text) in enumerate(after.items())
         if before.get(name, text) != text
     ]
@@ -70,17 +72,29 @@ def details(old: Version, new: Version, words: Words) -> tuple[Markdown, tuple[F
     # Compared in the new order, so that only the words that changed stand out.
     staying = iter(before[name] for name in after if name in before)
     was = [next(staying) if name in after else text for name, text in before.items()]
-    openings = (shortened(without_marks(text), LONGEST_OPENING) for text in moved)
+    texts = shown(was), shown(after.values())
     text = paragraphs(
         _order(sections, words) if _is_reordered(old, new) else "",
-        *(words("version.moved", text=opening) for opening in openings),
-        Markdown(word_diff(shown(was), shown(after.values()))),
+        *(_move(one, sections, words) for one in moved),
+        *(words("version.reformatted", text=_opening(one)) for one in reformatted(*texts)),
+        Markdown(word_diff(*texts)),
     )
     if len(text.encode()) <= LONGEST_DIFF:
         return text, ()
     page = redline(markdown_of(old), markdown_of(new), title_of(sections))
     name = file_name(new, f"-v{old['number']}-to-v{new['number']}.html")
     return words("version.too_large"), (File(name, page),)
+
+
+def _move(text: str, article: Article, words: Words) -> Markdown:
+    """Its new neighbour is named, since of two that swapped places either may count as moved."""
+    following = dict(pairwise(block.text for block in blocks(article))).get(text, "")
+    key = "version.moved" if following else "version.moved_last"
+    return words(key, text=_opening(text), next=_opening(following.lstrip("# ")))
+
+
+def _opening(text: str) -> str:
+    return shortened(without_marks(text), LONGEST_OPENING)
 
 
 def _moved_blocks(old: Version, new: Version) -> list[str]:
@@ -124,9 +138,10 @@ def _is_reordered(old: Version, new: Version) -> bool:
 
 
 def _name(position: int, old: Article, new: Article, words: Words) -> Markdown:
-    if position:
-        return words("version.section", number=position) if len(new) > 2 else words("version.text")
     leads = [[b.text for b in blocks(side[:1]) if b.label != "title"] for side in (old, new)]
+    if position:
+        is_whole_text = len(new) <= 2 and not leads[1]
+        return words("version.text") if is_whole_text else words("version.section", number=position)
     names = [
         words("version.title") if heading_of(old[0]) != heading_of(new[0]) else "",
         words("version.opening") if leads[0] != leads[1] else "",

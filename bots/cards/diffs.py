@@ -50,6 +50,15 @@ def word_diff(before: str, after: str) -> str:
     return "\n\n".join(_markdown(_elide(runs)) for runs in changed)
 
 
+def reformatted(before: str, after: str) -> list[str]:
+    """The paragraphs that differ only in their marks, which a diff of other changes leaves out."""
+    if not _changed(_as_read(before), _as_read(after)):
+        return []
+    old, new = ([block.text for block in blocks(parse(text))] for text in (before, after))
+    gone = {_as_read(text) for text in old if text not in new}
+    return [read for text in new if text not in old and (read := _as_read(text)) in gone]
+
+
 def _changed(before: str, after: str) -> list[list[Run]]:
     return [runs for runs in compare(before, after) if any(run.kind != "same" for run in runs)]
 

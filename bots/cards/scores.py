@@ -43,7 +43,7 @@ def scores_text(
             style=_mark(review["style"]),
             checked=_support(review["claims"], words, has_sources=bool(state["passages"])),
         ),
-        _requirements(review, draft["language"], words),
+        _requirements(review, version, words),
     )
     notes = [
         *(words("scores.gap", what=gap) for gap in gaps(text_of(draft["sections"]))[:MOST_GAPS]),
@@ -73,13 +73,17 @@ def _support(claims: Sequence[Claim], words: Words, *, has_sources: bool) -> Mar
     return words("scores.supported", supported=supported, total=len(claims))
 
 
-def _requirements(review: Review, language: str, words: Words) -> Markdown:
+def _requirements(review: Review, version: Version, words: Words) -> Markdown:
+    """The whole checklist is shown once. After that, only what is not met is news."""
+    language, is_first = version["draft"]["language"], version["number"] == 1
+    places = {section["id"]: n for n, section in enumerate(version["draft"]["sections"])}
+    measures = sorted(
+        review.get("measures", []), key=lambda one: places.get(one["limit"]["section"], -1)
+    )
+    checklist = [one for one in review.get("checklist", []) if is_first or not one["met"]]
     asked = [
-        *(
-            (not miss(one), measure_text(one, language, words))
-            for one in review.get("measures", [])
-        ),
-        *((one["met"], one["text"]) for one in review.get("checklist", [])),
+        *((not miss(one), measure_text(one, language, words)) for one in measures),
+        *((one["met"], one["text"]) for one in checklist),
     ]
     marked = (joined(" ", ["✓" if is_met else "✗", text]) for is_met, text in asked)
     return words("scores.asked", items=joined(" · ", marked)) if asked else NOTHING

@@ -10,9 +10,13 @@ from bots.messages import Markdown, as_markdown, paragraphs
 from memory.articles import Version
 
 
+def is_set(state: State) -> bool:
+    return bool(state["plan"] and state["plan"].get("is_set"))
+
+
 def items_text(version: Version, state: State, *, changed_since: Version | None = None) -> Markdown:
     """Nothing, for a piece that is no set. Citations stay in the file, as nobody pastes them."""
-    if not (state["plan"] and state["plan"].get("is_set")):
+    if not is_set(state):
         return NOTHING
     known = _items(changed_since) if changed_since else []
     shown = (item for item in _items(version) if item not in known)

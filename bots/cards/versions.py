@@ -7,7 +7,7 @@ from agent.gates import Gate
 from bots.cards import changes
 from bots.cards.common import markdown_file, markdown_of
 from bots.cards.scores import scores_text
-from bots.cards.sets import items_text
+from bots.cards.sets import is_set, items_text
 from bots.delivery.card import Card
 from bots.messages import Markdown, Words, joined, lines, paragraphs
 from bots.threads.thread import Thread
@@ -40,7 +40,9 @@ async def version_card(thread: Thread, *, number: int, cleared: bool) -> Card:
     diff, redline = await asyncio.to_thread(changes.details, old, version, words)
     items = items_text(version, thread.state, changed_since=old)
     restored = words("version.restored", number=version["restored"]) if version["restored"] else ""
-    what = joined(" · ", [restored, changes.summary(old, version, words)])
+    what = joined(
+        " · ", [restored, changes.summary(old, version, words, is_set=is_set(thread.state))]
+    )
     head = lines(
         words("version.head", number=number, what=what),
         *(credit(asked, words, version["made_by"]) for asked in version["asked"]),

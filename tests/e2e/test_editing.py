@@ -201,7 +201,7 @@ async def test_an_unclear_request_waits_for_its_answer_or_is_taken_back(team):
     thread = await brought(team)
     team.writer.on("scope", scope(doubts=[doubt("unclear", 1, question="Which bit?")]))
     asked = await team.reply(thread, "Bob", "that bit drags")
-    assert (asked.text, asked.files) == ("Bob: Which bit?", {})
+    assert (asked.text, asked.files) == ("A question for Bob: Which bit?", {})
     team.writer.on("scope", scope(edit("rewrite", "1.2"), answers=[2]))
     made = await team.reply(thread, "Bob", "where we talk about it")
     assert tagged(team.calls("scope")[-1], "question") == "Which bit?"

@@ -36,6 +36,7 @@ async def test_some_are_accepted_by_reply_and_the_rest_by_button_after_a_restart
     assert list(said.files.values()) == [DRAFT.encode()]
     assert "1. Merge ~~Dayly~~ **Daily** — _A slip._\n2. What ~~branchs~~ **branches**" in said.text
     assert "5 suggestions" in said.text
+    assert not team.calls("review")  # whose issues would be a second numbered list
 
     await team.start()
     some = await team.reply(thread, "Bob", "accept 1, 3")
@@ -60,7 +61,8 @@ async def test_none_are_accepted_and_an_old_card_cannot_accept_newer_ones(team):
     await team.reply(thread, "Bob", "proofread")
     assert "newer proofreading" in (await team.click(thread, "Bob", "Accept all", post=old)).text
     rejected = await team.click(thread, "Bob", "Reject all")
-    assert rejected.text == "Rejected, and the text stays as it is: 1, 2, 3, 4, 5."
+    assert rejected.posts[0].text == "Suggestions rejected: 1, 2, 3, 4, 5."
+    assert "Approve" in rejected.buttons
     assert "no open suggestions" in (await team.reply(thread, "Bob", "accept all")).text
     assert list(team.said(thread).files) == ["merge-dayly-v1.md"]
 

@@ -117,6 +117,7 @@ async def test_after_a_persons_change_the_reviewer_only_scores(team):
     team.writer.drafts(*SECTIONS)
     team.writer.on("review", verdict(8), verdict(3, (FIRST, "high")))
     changed = await team.reply(await team.drafted(), "Bob", "shorten section 3")
+    assert "✓ Says why" not in changed.text
 
     assert changed.text.index("only section 3 changed") < changed.text.index("score 8 → 3")
     assert SECTIONS[0] in changed.article

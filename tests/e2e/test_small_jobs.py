@@ -55,9 +55,11 @@ async def test_code_measures_a_limit_and_the_draft_stays_as_it_is(team):
     answer = await team.reply(thread, "Bob", "give me three subject lines of 20 characters or less")
 
     assert answer.text.splitlines() == [
-        "1. Merge daily · ✓ 11 characters (asked: at most 20 characters)",
-        "2. Why we merge · ✓ 12 characters (asked: at most 20 characters)",
-        f"3. {'A' * 21} · ✗ 21 characters (asked: at most 20 characters)",
+        "1. Merge daily · ✓ 11 characters",
+        "2. Why we merge · ✓ 12 characters",
+        f"3. {'A' * 21} · ✗ 21 characters",
+        "",
+        "Limit for each: at most 20 characters",
     ]
     assert (len(answer.posts), len(team.calls()) - calls) == (1, 2)
     assert "approve draft v1" in (await team.reply(thread, "Bob", "status")).text
@@ -90,6 +92,15 @@ async def test_a_first_message_may_be_a_command_in_plain_words(team):
     assert (await team.reply(thread, "Ann", "wipe what you know of me")).buttons == [
         "Erase my style"
     ]
+
+
+@pytest.mark.on("slack")
+async def test_two_questions_in_a_message_get_one_answer(team):
+    thread, asked = await brought(team), ["is it long?", "who reads it?"]
+    team.writer.on("understand", routed(*({"kind": "question", "words": one} for one in asked)))
+    assert len((await team.reply(thread, "Bob", " And ".join(asked))).posts) == 1
+    [call] = team.calls("answer")
+    assert all(one in tagged(call, "message") for one in asked)
 
 
 def a_set(team):
@@ -129,3 +140,4 @@ async def test_a_set_comes_as_items_to_copy_each_measured_and_changed_alone(team
         await team.start()
     changed = await team.reply(thread, "Ann", 'replace "Go" with "Try"')
     assert copyable(changed) == [("Tweet", "Try #trunk")]
+    assert "only Tweet changed" in changed.text

@@ -4,6 +4,7 @@ import pytest
 
 from agent.style.guides import MAX_GUIDE_CHARS
 from tests.servers.model import Status
+from tests.servers.replies.conversation import routed
 from tests.servers.replies.style import wishes
 
 FOLLOW = "Follow this from now on"
@@ -80,6 +81,18 @@ async def test_a_guide_in_an_articles_thread_leaves_its_approval_alone(team):
     assert "3 rules from" in (await team.reply(thread, "Bob", f"{FOLLOW}:\n{GUIDE}")).text
     await team.click(thread, "Bob", "Save house rules")
     assert "Final" in (await team.click(thread, "Ann", "Approve")).text
+
+
+@pytest.mark.on("slack")
+@pytest.mark.parametrize("kind", ["change", "side_talk"])
+async def test_a_guide_in_an_articles_thread_is_no_source(team, kind):
+    thread = await team.ask("Ann")
+    team.writer.on("understand", routed(kind, states_rule=True, guides=[2]))
+    team.writer.on("learn", wishes(guide_in_files=[2]))
+    files = {"notes.md": b"Releases took 19 days.", "guide.md": GUIDE.encode()}
+    await team.reply(thread, "Ann", f"My notes, and our guide. {FOLLOW}", files=files)
+    sources = (await team.reply(thread, "Ann", "sources")).text
+    assert ("notes.md" in sources, "guide.md" in sources) == (True, False)
 
 
 async def test_a_guide_that_cannot_be_read_is_never_dropped_in_silence(team):

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bots.cards.diffs import _as_read, redline, word_diff
+from bots.cards.diffs import _as_read, redline, reformatted, word_diff
 from bots.delivery.splitting import split
 
 GFM = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -101,3 +101,14 @@ def test_a_redline_holds_the_whole_text_as_text():
     assert "Kept &lt;i&gt;." in page
     assert "We ship<del> weekly</del><ins> 每天</ins>." in page
     assert "<title>&lt;b&gt;</title>" in page
+
+
+def test_a_figure_changes_as_a_whole():
+    shown = word_diff("At 09:12 we lost 18,400 orders.", "At 09:15 we lost 18,500 orders.")
+    assert shown == "At ~~09:12~~ **09:15** we lost ~~18,400~~ **18,500** orders."
+
+
+def test_a_change_of_marks_is_named_beside_other_changes():
+    before = "We lost 400 orders.\n\nSorry."
+    assert reformatted(before, "We lost **400** orders.\n\nSo sorry.") == ["We lost 400 orders."]
+    assert reformatted(before, "We lost **400** orders.\n\nSorry.") == []  # the diff shows it
