@@ -143,18 +143,6 @@ def is_main_heading(block: Block) -> bool:
     return block.label == "title" or block.label.endswith(".heading")
 
 
-def patch(article: Article, texts: dict[str, str]) -> Article:
-    """Give blocks, by label, new text; an empty text removes one. All else stays identical."""
-    patched = {section["id"]: "" for section in article}
-    for block in blocks(article):
-        text = texts.get(block.label, block.text)
-        if text or block.label not in texts:
-            patched[block.section] += text + block.gap
-    if texts.get("title") and FRONT in patched and not _has_title_block(article):
-        patched[FRONT] = retitled(patched[FRONT], heading_words(texts["title"]))
-    return [Section(id=name, text=text) for name, text in patched.items()]
-
-
 def _has_title_block(article: Article) -> bool:
     return bool(_head(article[0], _pieces(article[0]["text"])))
 

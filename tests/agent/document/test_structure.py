@@ -8,7 +8,6 @@ from agent.document.structure import (
     blocks,
     heading_of,
     parse,
-    patch,
     text_of,
     title_of,
     with_known_ids,
@@ -32,19 +31,6 @@ def test_taking_any_markdown_apart_and_joining_it_is_exact(markdown):
     article = parse(markdown)
     assert text_of(article) == markdown
     assert "".join(block.text + block.gap for block in blocks(article)) == markdown
-    assert patch(article, {}) == article
-
-
-@seeded
-@given(any_markdown.filter(str.strip), st.data())
-def test_a_patch_leaves_all_other_paragraphs_identical(markdown, data):
-    article = parse(markdown)
-    every = blocks(article)
-    at = data.draw(st.integers(0, len(every) - 1))
-    start = sum(len(block.text + block.gap) for block in every[:at])
-    end = start + len(every[at].text)
-    patched = patch(article, {every[at].label: "New."})
-    assert text_of(patched) == f"{markdown[:start]}New.{markdown[end:]}"
 
 
 @pytest.mark.parametrize(
@@ -110,4 +96,3 @@ def test_a_title_in_front_matter_is_read_and_changed_there(matter, title, change
     article = parse(matter + body)
     assert title_of(article) == "Old"
     assert text_of(with_title(article, title)) == changed + body
-    assert text_of(patch(article, {"title": title})) == changed + body
