@@ -2,22 +2,24 @@
 
 import threading
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
 
 import regex
 import tantivy
 
+from agent.document.text import sentence_ends
+
 # Counted in UTF-8, one size fits both: about 150 English words, or 300 Chinese characters.
 PASSAGE_BYTES = 900
-BOUNDARIES = [  # the best first
-    r"\n(?=#{1,6} )",
-    r"\n\n",
-    r"[.!?][\"”’)]?\s|[。！？][”’）」]?",
-    r"\n",
-    r"[，；、]|\s",
-    "",
+BOUNDARIES: list[Callable[[str], list[int]]] = [  # the best first
+    lambda text: _ends_of(r"\n(?=#{1,6} )", text),
+    lambda text: _ends_of(r"\n\n", text),
+    lambda text: [end for end in sentence_ends(text) if text[end - 1] != "\n"],
+    lambda text: _ends_of(r"\n", text),
+    lambda text: _ends_of(r"[，；、]|\s", text),
+    lambda text: _ends_of(r"(?s).{50}", text),
 ]
 HEADINGS_ONLY = regex.compile(r"(#{1,6} .*+\s*+)+")
 
@@ -30,23 +32,32 @@ QUESTION_WORDS = """
 
 
 def split_passages(text: str) -> list[str]:
-    from langchain_text_splitters import RecursiveCharacterTextSplitter
-
-    splitter = RecursiveCharacterTextSplitter(
-        BOUNDARIES,
-        is_separator_regex=True,
-        keep_separator="end",
-        chunk_size=PASSAGE_BYTES,
-        chunk_overlap=0,
-        length_function=_size,
-    )
     passages: list[str] = []
-    for piece in splitter.split_text(text):
+    for piece in filter(None, map(str.strip, _cut(text, level=0))):
         if passages and _is_stranded_heading(passages[-1]):
             passages[-1] += f"\n\n{piece}"
         else:
             passages.append(piece)
     return passages
+
+
+def _cut(text: str, level: int) -> Iterator[str]:
+    """Fill each passage to a boundary. What is too long for one is cut at the next best kind."""
+    passage = ""
+    for start, end in pairwise([0, *BOUNDARIES[level](text), len(text)]):
+        piece = text[start:end]
+        if _size(passage + piece) > PASSAGE_BYTES:
+            yield passage
+            passage = ""
+        if _size(piece) > PASSAGE_BYTES:
+            yield from _cut(piece, level + 1)
+        else:
+            passage += piece
+    yield passage
+
+
+def _ends_of(pattern: str, text: str) -> list[int]:
+    return [match.end() for match in regex.finditer(pattern, text)]
 
 
 def _size(text: str) -> int:

@@ -22,7 +22,13 @@ def index():
 
 
 @pytest.mark.parametrize(
-    "sentence", ["We merged 3.5 times a day\nand slept well. ", "我们每天合并代码，睡得很好。"]
+    "sentence",
+    [
+        "We merged 3.5 times a day\nand slept well. ",
+        "We asked Dr. Li and Mr. J. Cole. ",
+        "我们每天合并代码，睡得很好。",
+        "हम रोज़ कोड मिलाते हैं। ",
+    ],
 )
 def test_passages_are_nearly_full_and_end_with_a_sentence(sentence):
     passages = split_passages(sentence * 100)
