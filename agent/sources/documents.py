@@ -33,7 +33,7 @@ Cause = Literal[
 
 
 class Gap(NamedTuple):
-    """A part of a file that could not be read, though the rest could."""
+    """A part of a file that could not be read for sure, though the rest could."""
 
     cause: Literal[
         "partly_scanned",
@@ -43,6 +43,7 @@ class Gap(NamedTuple):
         "page_headers",
         "uncalculated",
         "ambiguous_number",
+        "unsure_encoding",
     ]
     where: str = ""  # pages, cells or a count
 

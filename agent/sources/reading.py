@@ -82,7 +82,8 @@ def read_as(extension: str, file: File, title: str, url: str = "") -> Document:
     if not text.strip():
         is_pictures = any(gap.cause == "pictures" for gap in contents.gaps)
         raise Unreadable("scanned" if is_pictures else "empty")
-    return Document(contents.title or title, text, url, contents.gaps, contents.comments)
+    gaps = (*contents.gaps, *file.doubts)
+    return Document(contents.title or title, text, url, gaps, contents.comments)
 
 
 def check(extension: str, data: bytes) -> None:

@@ -119,8 +119,10 @@ def halt_card(halt: Halt, words: Words) -> Card:
 def unreadable_text(name: str, cause: str, detail: str, words: Words) -> Markdown:
     why = words(f"unreadable.{cause}")
     why = words("unreadable.detail", why=why, detail=detail) if detail else why
-    if cause == "ambiguous_number":  # nothing was left out
+    if cause == "ambiguous_number":  # nothing was left out, here or in the next
         return words("unreadable.both_readings", why=why)
+    if cause == "unsure_encoding":
+        return words("unreadable.guessed", why=why)
     key = "unreadable.named" if name else "unreadable.unnamed"
     return words(key, name=shortened(name, LONGEST_NAME), why=why)
 

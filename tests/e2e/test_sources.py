@@ -53,6 +53,7 @@ async def test_files_of_every_format_reach_the_writer(team):
     thread = await team.ask("Ann", SHORT, files=files)
     [listed] = re.findall(r"Sources: (.+)", team.said(thread).text)
     assert sorted(listed.strip().split(", ")) == list(files)
+    assert "I had to guess a file's text encoding (f.csv, Windows-125" in team.said(thread).text
     for fact in ("Markdown", "部署失败率", "Printed", "Word", "Page", "city: Zürich", "Pasted"):
         assert fact in tagged(team.calls("plan")[-1], "passages")
 

@@ -65,6 +65,14 @@ def test_short_files_read_the_same_however_they_were_saved(text, legacy, newline
         assert text_of("a.txt", (text + newline).encode(encoding)) == text + "\n"
 
 
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.html"])
+@pytest.mark.parametrize("text", ["Café costs £5.", "Größe: 5 µg", "El año pasado vendimos más."])
+def test_a_doubtful_encoding_is_named(name, text):
+    [gap] = read_file(name, text.encode("cp1252")).gaps
+    assert gap.cause == "unsure_encoding"
+    assert not read_file(name, text.encode()).gaps
+
+
 @pytest.mark.parametrize(
     ("name", "table"),
     [

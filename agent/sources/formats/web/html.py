@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from dataclasses import replace
 
 import lxml.html
 from bs4 import BeautifulSoup, Tag
@@ -39,7 +40,8 @@ def page_of(file: File) -> HtmlElement:
     """In the encoding that the server declares, or else the page."""
     declared = EncodingDetector.find_declared_encoding(file.data, is_html=True) or ""
     # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    return parse(File(file.data, file.charset or declared.replace("utf-16", "utf-8")).text())
+    charset = file.charset or declared.replace("utf-16", "utf-8")
+    return parse(replace(file, charset=charset).text())
 
 
 def parse(html: str) -> HtmlElement:
