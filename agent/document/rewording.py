@@ -53,7 +53,7 @@ def _losses(exported: Sequence[str], source: Sequence[str]) -> Iterator[Hunk]:
 
 def _role(token: str) -> str:
     """A word is itself. A citation, formula, address or stretch of space is one of its kind."""
-    token = token.lstrip("\\!") or token
+    token = (token.lstrip("\\!") or token).replace("~~~", "```")
     if token.isspace():
         return "\n" if "\n" in token else " "
     return token if len(token) == 1 or token[0].isalnum() else f"{token[0]}…"
@@ -89,7 +89,8 @@ def _leaves(markdown: str) -> Sequence[Token]:
 
 
 def _shape(markdown: str) -> Counter[str]:
-    return Counter(token.type for token in _leaves(markdown) if token.type not in _WHITE)
+    leaves = _leaves(markdown + "\n\nEnd")  # which a fence that is left open would swallow
+    return Counter(token.type for token in leaves if token.type not in _WHITE)
 
 
 @lru_cache(maxsize=4096)

@@ -5,6 +5,7 @@ import pytest
 
 from agent.document.citations import render
 from agent.document.returned import Returned, is_copy_of, take_back
+from agent.document.rewording import reworded
 from agent.document.structure import parse, text_of
 from agent.sources.reading import read_file
 from agent.state import empty_draft
@@ -224,6 +225,20 @@ def test_a_moved_block_keeps_its_source():
         f"# T\n\n{first}{second}End.\n", "docx", lambda _: f"# T\n\n{second}{first}End."
     )
     assert moved == f"# T\n\n{second}{first}End.\n"
+
+
+def test_a_list_that_is_parted_from_the_next_leaves_both_as_they_were():
+    first, between, second = (
+        "7) Go\n\n7) Stop\n\n",
+        "Then.\n\n",
+        "1. Run\n\n   ~~~sh\n   ls\n   ~~~\n",
+    )
+    moved = f"# T\n\n{first}{between}{second}"
+    assert sent_back(f"# T\n\n{between}{first}{second}", "docx", lambda _: moved) == moved
+
+
+def test_no_edit_leaves_a_fence_open():
+    assert reworded("~~~sh\nls\n~~~", "```\nls\n```", "```\nls\n````") == "```sh\nls\n````"
 
 
 def test_a_copy_of_an_older_version_keeps_what_others_changed_since():

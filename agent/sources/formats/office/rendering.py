@@ -39,7 +39,18 @@ class _Renderer:
         self.unread = Counter[str]()
 
     def blocks(self, blocks: Iterable[anydoc.Block] | None) -> str:
-        return "\n\n".join(filter(None, map(self._block, blocks or ())))
+        texts, due, mark = [], None, "."
+        for block in blocks or ():
+            if (listing := block.list) and listing.marker != "bullet":
+                # Markdown counts on through two lists that touch, unless their marks differ.
+                if due != listing.start:
+                    mark = ")" if due is not None and mark == "." else "."
+                texts.append(self._list(listing, mark))
+                due = listing.start + len(listing.items)
+            elif text := self._block(block):
+                texts.append(text)
+                due = None
+        return "\n\n".join(filter(None, texts))
 
     def footnotes(self) -> list[str]:
         return [
@@ -69,10 +80,10 @@ class _Renderer:
                 return notation.formula(block.text or "", is_block=True)
         return "* * *"
 
-    def _list(self, listing: anydoc.List) -> str:
+    def _list(self, listing: anydoc.List, mark: str = ".") -> str:
         items = []
         for number, item in enumerate(listing.items, listing.start):
-            marker = "- " if listing.marker == "bullet" else f"{number}. "
+            marker = "- " if listing.marker == "bullet" else f"{number}{mark} "
             body = ""
             for block in item.blocks:
                 if text := self._block(block):
