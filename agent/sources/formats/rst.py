@@ -47,9 +47,19 @@ def read_rst(file: File) -> Contents:
         display = "block" if isinstance(maths, nodes.math_block) else "inline"
         tag = f'<math display="{display}" alttext="{escape(maths.astext())}"></math>'
         maths.replace_self(nodes.raw("", tag, format="html"))
+    for note in [*tree.findall(nodes.footnote_reference), *tree.findall(nodes.footnote)]:
+        _write_as_markdown(note)
     page = parse(publish_from_doctree(tree, writer="html5", settings_overrides=SETTINGS))
     simplify(page)
     for literal in page.find_class("literal"):
         literal.tag = "code" if literal.tag == "span" else literal.tag
     gaps = (Gap("pictures", str(len(pictures))),) if pictures else ()
     return Contents(to_markdown(next(page.iter("body"))), gaps)
+
+
+def _write_as_markdown(note: nodes.Element) -> None:
+    """A footnote or its mark. A bare `[1]` would pass for a citation."""
+    label, *blocks = note.children
+    text = f"[^{label.astext()}]" + ":" * bool(blocks)
+    text += "".join(f" {' '.join(block.astext().split())}" for block in blocks)
+    note.replace_self(nodes.paragraph("", text) if blocks else nodes.inline("", text))

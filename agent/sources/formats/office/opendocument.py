@@ -73,8 +73,8 @@ def _has_headers(package: Package) -> bool:
 def _mend(package: Package) -> tuple[Comment, ...]:
     looks = _looks(package)
     body = next(package.xml("content.xml").iter("{*}body"))
-    for deleted in list(body.iter("{*}tracked-changes")):
-        remove(deleted)
+    for aside in list(body.iter("{*}tracked-changes", "{*}ruby-text")):
+        remove(aside)
     _fill_forms(body)
     tables.empty_hidden_columns(body)
     for cell in list(body.iter("{*}table-cell")):

@@ -1,6 +1,7 @@
 """The cells of an OpenDocument table: which are hidden, and what their numbers mean."""
 
 import math
+import re
 from copy import deepcopy
 
 from agent.sources.formats.numbers import NUMBER, readings_of
@@ -8,6 +9,7 @@ from agent.sources.formats.office.package import Element, attribute
 
 CELLS = ("{*}table-cell", "{*}covered-table-cell")
 HIDDEN = ("hidden", "collapse", "filter")
+DAY_AND_MONTH = re.compile(r"\d\d?[/.-]\d\d?[/.-]\d{2,4}")
 
 
 def empty(cell: Element) -> None:
@@ -58,6 +60,8 @@ def mend_number(cell: Element) -> None:
     text = " ".join("".join(shown.itertext()).split())
     if not text and len(cell.findall("{*}p")) == 1:  # its format shows nothing
         empty(cell)
+    elif kind == "date" and DAY_AND_MONTH.match(text):  # which could stand in either order
+        shown[:], shown.text = [], DAY_AND_MONTH.sub(attribute(cell, "date-value")[:10], text, 1)
     elif kind in ("float", "currency", "percentage") and (parts := NUMBER.fullmatch(text)):
         value = float(attribute(cell, "value") or 0) * (100 if kind == "percentage" else 1)
         before, typed, after = parts.groups()

@@ -38,6 +38,8 @@ def simplify(page: HtmlElement) -> None:
                 element.tag = "del"
     for element in list(page.iter("strike")):
         element.tag = "del"
+    for element in list(page.iter("summary", "legend", "address")):  # or it runs into what follows
+        element.tag = "div"
     for element in reversed(list(page.iter("sup", "sub"))):
         text = notation.scripted(element.text_content(), SCRIPTS[str(element.tag)])
         link = element.find(".//a[@href]")

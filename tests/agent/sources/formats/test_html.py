@@ -34,6 +34,7 @@ PAGES = {
         '<span style="visibility:visible"> all</span></span></p>',
         "Shown to all",
     ),
+    "summary": ("<details><summary>Was 14</summary>30 days</details>", "Was 14 30 days"),
     "merged": (
         "<table><tr><th rowspan=2>Region<th colspan=2>2025<tr><th>Q1<th>Q2"
         "<tr><td rowspan=2>North<td>1<td>2<tr><td>3<td>4<tr hidden><td>Secret</table>",
@@ -111,3 +112,7 @@ It is 10\\ :sup:`6` or :math:`a_1 < b`, see :ref:`setup` [#]_.
     ):
         assert meaning in text
     assert "Secret" not in text
+
+
+def test_a_footnote_in_rst_does_not_look_like_a_citation():
+    assert text_of("a.rst", "It rose [#]_.\n\n.. [#] In May.") == "It rose [^1].\n\n[^1]: In May."

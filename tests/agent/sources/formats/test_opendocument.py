@@ -32,6 +32,13 @@ def row(*cells, attributes=""):
 
 
 BODIES = {
+    "ruby": (
+        p(
+            "<text:ruby><text:ruby-base>漢</text:ruby-base>"
+            "<text:ruby-text>かん</text:ruby-text></text:ruby>字"
+        ),
+        "漢字",
+    ),
     "scripts": (p(f"10{span(6, 'up')} H{span(2, 'down')}O"), "10⁶ H₂O"),
     "hidden": (
         p(f"49{span(' or 30', 'unseen')} euros")
@@ -123,3 +130,9 @@ def test_a_sheet_keeps_its_locales_meaning_and_its_hidden_parts_out():
     sheets += f'<table:table table:style-name="secret">{row(cell("No"))}</table:table>'
     text = text_of("a.ods", opendocument_of("spreadsheet", sheets, STYLES))
     assert text == "kg: 1.25; EUR: 12400; Share: 4.2 %"
+
+
+def test_a_sheets_date_shows_which_part_is_the_day():
+    date = cell("01/03/26", 'office:value-type="date" office:date-value="2026-03-01"')
+    sheet = f"<table:table>{row(cell('Who'), cell('When'))}{row(cell('Ann'), date)}</table:table>"
+    assert text_of("a.ods", opendocument_of("spreadsheet", sheet)) == "Who: Ann; When: 2026-03-01"
