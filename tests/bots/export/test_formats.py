@@ -7,13 +7,13 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import docx
-import mammoth
 import pytest
 import typst
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pypdf import PdfReader
 
+from agent.sources.reading import read_file
 from bots.export.errors import NoFont
 from bots.export.formats import export
 
@@ -87,16 +87,15 @@ def test_html_has_real_structure():
 
 
 def test_docx_reads_back_with_its_structure():
-    page = mammoth.convert_to_html(BytesIO(make(ARTICLE, "docx"))).value
+    text = read_file("a.docx", make(ARTICLE, "docx")).text
     for part in [
-        "<h1>Merge Daily</h1>",
-        "<strong>hide</strong> <em>risk</em> [1], for [TK: how long].",
-        '<a href="https://example.com/b">the book</a>',
-        "<h2>Steps</h2><ol><li>First<ul><li>inner</li></ul></li><li>Second</li></ol>",
-        "<thead><tr><th><p>Way</p></th>",
-        "git merge<br />  --ff",
+        "# Merge Daily\n",
+        "**hide** *risk* [1], for [TK: how long]. See [the book](https://example.com/b)",
+        "## Steps\n\n1. First\n   - inner\n2. Second",
+        "| Way | Days |\n| --- | --- |",
+        "git merge\n  --ff",
     ]:
-        assert part in page
+        assert part in text
 
 
 def test_each_docx_list_counts_on_its_own():
