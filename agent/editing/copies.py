@@ -22,6 +22,7 @@ SHORTEST_PASTE = 100  # words; less may be a quotation from a short piece
 MAX_COMMENTS = 50  # taken from one file
 LONGEST_ANCHOR = 300  # characters
 MAX_CANDIDATES = 3  # versions, each of which is exported to be compared with a copy
+BASIC_DOCX = "basic.docx"  # from the first release, with front matter, notes and maths as typed
 # The export that a file of each kind began as. Any other is taken for the Markdown.
 _EXPORTS = {".docx": "docx", ".odt": "docx", ".html": "html", ".htm": "html", ".pdf": "pdf"}
 
@@ -108,10 +109,15 @@ async def _origin(
         read = await context.read_back(version, kind) if kind else ""
         untouched = read or render(version["draft"], version["passages"])
         returned = Returned(copy["text"], untouched, is_markdown=not read)
-        candidates.append((version["draft"]["sections"], returned))
+        candidates.append((version, returned))
         if untouched == copy["text"]:
             break
-    return min(candidates, key=lambda one: _distance(one[1]))
+    version, returned = min(candidates, key=lambda one: _distance(one[1]))
+    if kind == "docx" and _distance(returned):
+        read = await context.read_back(version, BASIC_DOCX)
+        basic = Returned(copy["text"], read, is_markdown=True)  # since it shows all of the source
+        returned = min(returned, basic, key=_distance)
+    return version["draft"]["sections"], returned
 
 
 def _most_alike(text: str, versions: Sequence[Version]) -> list[Version]:

@@ -46,14 +46,14 @@ class _Place:
     depth: int = 0
 
 
-def write(markdown: str, title: str, language: str) -> bytes:
+def write(markdown: str, title: str, language: str, *, is_basic: bool = False) -> bytes:
     document = new_document(printable(title), language)
-    add_article(document, markdown)
+    add_article(document, markdown, is_basic=is_basic)
     return saved(document)
 
 
-def add_article(document: Document, markdown: str) -> None:
-    body, notes = parse(markdown)
+def add_article(document: Document, markdown: str, *, is_basic: bool = False) -> None:
+    body, notes = parse(markdown, is_basic=is_basic)
     for node in SyntaxTreeNode(body).children:
         _add_block(node, _Place(document, notes, document))
 

@@ -20,6 +20,13 @@ def export(markdown: str, format: Format, *, title: str, language: str) -> bytes
     return write(markdown, title, language)
 
 
+def basic_docx(markdown: str) -> bytes:
+    """A Word file as the first release made it, to compare with one that comes back."""
+    from bots.export.docx import write
+
+    return write(markdown, "", "en", is_basic=True)
+
+
 def tracked_changes(before: str, after: str, *, title: str, language: str) -> bytes:
     """A Word file of one text, with the changes that make it the other."""
     from bots.export.redline import write

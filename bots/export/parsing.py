@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import regex
+from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from agent.document.markdown import document_parser
@@ -24,6 +25,10 @@ _RIGHT_TO_LEFT = {"ar", "fa", "he", "ps", "ur", "yi"}
 PARSER = document_parser()
 PARSER.options["breaks"] = True
 PARSER.validateLink = lambda url: bool(_SAFE_LINK.fullmatch(url))  # type: ignore[method-assign]
+# Word files from the first release are still sent back. They show all other marks as typed.
+_BASIC = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_BASIC_LINK = regex.compile(r"(?:https?://|mailto:)\S{1,4000}", regex.IGNORECASE)
+_BASIC.validateLink = lambda url: bool(_BASIC_LINK.fullmatch(url))  # type: ignore[method-assign]
 
 
 class Parsed(NamedTuple):
@@ -35,14 +40,14 @@ class Parsed(NamedTuple):
     ]  # in the order of their marks, whose `meta` has `number` and `is_first`
 
 
-def parse(markdown: str) -> Parsed:
+def parse(markdown: str, *, is_basic: bool = False) -> Parsed:
     markdown = markdown.removeprefix("\ufeff")
-    title = title_outside_body(markdown)
+    title = "" if is_basic else title_outside_body(markdown)
     heading = [_text(title)]
     body = [*_wrapped("heading", "h1", Token("inline", "", 0, children=heading))] if title else []
     notes: dict[str, list[Token]] = {}
     stack = [body]
-    for token in PARSER.parse(_BOLD.sub(_set_apart, markdown)):
+    for token in (_BASIC if is_basic else PARSER).parse(_BOLD.sub(_set_apart, markdown)):
         if token.type == "footnote_reference_open":
             stack.append([])
             notes.setdefault(f"[^{token.meta['label']}]", stack[-1])

@@ -6,10 +6,11 @@ from typing import cast
 from agent.document.citations import render
 from agent.document.languages import tag_of
 from agent.document.structure import title_of
+from agent.editing.copies import BASIC_DOCX
 from agent.sources import isolation
 from agent.sources.documents import Unreadable
 from bots.export.errors import NoFont
-from bots.export.formats import Format, export, tracked_changes
+from bots.export.formats import Format, basic_docx, export, tracked_changes
 from memory.articles import Version
 
 
@@ -26,7 +27,10 @@ async def compared(old: Version, new: Version) -> bytes:
 async def read_back(version: Version, kind: str) -> str:
     """Empty if no such file can be made or read."""
     try:
-        data = await exported(version, cast(Format, kind))
+        if kind == BASIC_DOCX:
+            data = await asyncio.to_thread(basic_docx, _markdown(version))
+        else:
+            data = await exported(version, cast(Format, kind))
         return (await isolation.read(f"copy.{kind}", data)).text
     except (NoFont, Unreadable):
         return ""

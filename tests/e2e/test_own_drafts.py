@@ -13,7 +13,8 @@ from tests.e2e.editing import CHINESE, ENGLISH, brought, differing
 from tests.servers.replies.text import prose
 
 PLAIN = f"{prose(60, 'plain')}\n"
-POST = (Path(__file__).parents[1] / "agent/document/own-post.md").read_text()
+SAMPLES = Path(__file__).parents[1] / "agent"
+POST = (SAMPLES / "document/own-post.md").read_text()
 
 
 def word_file(*paragraphs):
@@ -104,6 +105,31 @@ async def test_a_post_goes_through_every_export_and_through_tracked_changes(team
     data = tracked_changes(POST, POST.replace("Warm it", "Fill it"), title="T", language="en")
     v4 = await team.reply(thread, "Bob", "", files={"tracked.docx": data})
     assert v4.article == POST.replace("Warm it", "Fill it")
+
+
+async def test_replace_changes_the_title_and_the_prose_of_a_post_and_nothing_else(team):
+    thread = await brought(team, POST)
+    v2 = await team.reply(thread, "Bob", 'replace "cache" with "buffer"')
+    assert v2.article == POST.replace("a cache", "a buffer").replace("A cache", "A buffer")
+    assert list(v2.files) == ["sizing-a-buffer-v2.md"]
+
+
+async def test_a_word_file_from_the_first_release_brings_only_its_edits(team):
+    thread = await brought(team, POST)
+    old = (SAMPLES / "document/own-post-first-release.docx").read_bytes()
+    assert "same text" in (await team.reply(thread, "Bob", "", files={"old.docx": old})).text
+    copy = edited_in_word(old, "pays off", "helps")
+    v2 = await team.reply(thread, "Bob", "", files={"old.docx": copy})
+    assert v2.article == POST.replace("pays off", "helps")
+
+
+async def test_a_comment_on_part_of_a_sentence_is_a_request_about_that_part(team):
+    thread = await brought(team, "Our backups never fail, and restoring takes minutes.\n")
+    copy = (SAMPLES / "sources/cases/comment.docx").read_bytes()
+    await team.reply(thread, "Bob", "", files={"comment.docx": copy})
+    asked = team.calls("scope")[-1].user
+    assert "“never fail”: We cannot promise this. Say that they are tested weekly." in asked
+    assert "Legal" in asked
 
 
 async def test_a_comment_in_word_is_a_change_request_from_its_author(team):
