@@ -29,6 +29,7 @@ class Reply(TypedDict):
     original: str  # the upload that holds the article from which this one is to be made
     has_copy: NotRequired[bool]  # it came with a copy of the article, whose edits are taken
     is_comment: NotRequired[bool]  # from a file that `by` sent, and under its author's name
+    guides: NotRequired[list[str]]  # those of its uploads that are style guides to follow
     read_as: NotRequired[ReadAs]  # for a part of an earlier message, which has waited its turn
     event: NotRequired[dict[str, Any]]  # what the bot needs to hand a part of it back to itself
 

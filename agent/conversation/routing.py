@@ -39,10 +39,10 @@ class Routing(BaseModel):
     def has(self, kind: Kind) -> bool:
         return any(part.kind == kind for part in self.parts)
 
-    def material_among(self, uploads: list[str]) -> list[str]:
+    def guides_among(self, uploads: list[str]) -> list[str]:
         """A guide that is to be followed from now on becomes rules, and is no source."""
         guides = self.guides if self.states_rule else []
-        return [key for number, key in enumerate(uploads, 1) if number not in guides]
+        return [key for number, key in enumerate(uploads, 1) if number in guides]
 
 
 async def route(reply: Reply, state: State, context: Context) -> Routing:

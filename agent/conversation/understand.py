@@ -64,7 +64,13 @@ async def _routed(
         route(reply, state | {"talk": [*state["talk"], *exchanges(replies[:position])]}, context)
         for position, reply in enumerate(replies)
     )
-    return list(zip(replies, routings, strict=True))
+    return [
+        (
+            reply | {"guides": guides} if (guides := one.guides_among(reply["uploads"])) else reply,
+            one,
+        )
+        for reply, one in zip(replies, routings, strict=True)
+    ]
 
 
 async def _work(replies: Sequence[Reply], state: State, context: Context) -> Command[Any]:
@@ -93,7 +99,7 @@ async def _take_sources(
     has_any, notices = False, list[Notice]()
     for reply, routing in routed:
         is_for_the_piece = routing.has("change") or routing.has("approval")
-        files = routing.material_among(reply["uploads"])
+        files = [key for key in reply["uploads"] if key not in reply.get("guides", [])]
         is_material = files or is_only_links(reply["text"])
         may_be_guide = routing.states_rule and not routing.guides
         is_handed_over = is_material and routing.has("side_talk") and not may_be_guide

@@ -139,7 +139,7 @@ def _requests(copy: Upload, reply: Reply) -> list[Reply]:
         request: Reply = reply | {
             "key": f"{reply['key']}:{copy['name']}:{number}",
             "by": reply["by"] | {"name": comment["author"] or reply["by"]["name"]},
-            "text": f"“{anchor}”: {comment['text']}" if anchor else comment["text"],
+            "text": f"{comment['text']} (“{anchor}”)" if anchor else comment["text"],
             "uploads": [],
             "is_comment": True,
         }

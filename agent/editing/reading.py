@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.briefing import Briefing
+from agent.briefing import Briefing, clipped
 from agent.document.citations import cited
 from agent.document.structure import Block, heading_of, text_of
 from agent.document.text import find_quote, length, quotations, shortened
@@ -89,6 +89,7 @@ async def read(requests: Sequence[Request], briefing: Briefing) -> tuple[Reading
     reviews = await _reviews(requests, briefing)
     found = (name for request in requests for name in request.passages)
     ids = [*found, *cited(text_of(article), state["passages"])]
+    guides = await _guides(requests, briefing)
     words = " ".join(request.reply["text"] for request in requests)
 
     def prompt_with(shown: dict[str, str], *, is_abridged: bool) -> Prompt:
@@ -102,6 +103,7 @@ async def read(requests: Sequence[Request], briefing: Briefing) -> tuple[Reading
             draft=state["draft"],
             passages=fitting(ids, state["passages"], context),
             examples=briefing.style.examples_for(words),
+            guides=guides,
             reviews=reviews,
             suggestions=state["suggestions"],
             version=state["version"],
@@ -127,6 +129,14 @@ def _quoted(every: Sequence[Block], quotes: Sequence[str]) -> dict[str, str]:
     """The first block that has each quote, whole."""
     holders = (next((b for b in every if find_quote(one, b.text)), None) for one in quotes)
     return {block.label: block.text for block in holders if block}
+
+
+async def _guides(requests: Sequence[Request], briefing: Briefing) -> str:
+    """The style guides that came with the requests. Their rules are not saved yet."""
+    context = briefing.context
+    keys = (key for request in requests for key in request.reply.get("guides", []))
+    texts = [one["text"] for key in keys if (one := await context.thread.uploads.get(key))]
+    return clipped("\n\n".join(texts), context.models.context_tokens // 8)
 
 
 async def _reviews(requests: Sequence[Request], briefing: Briefing) -> dict[int, list[Issue]]:

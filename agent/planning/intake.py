@@ -35,12 +35,13 @@ async def intake(state: State, context: Context) -> Next:
         own := own_draft.find(reading, state["brief"]["request"], attachment)
     ):
         return await own_draft.adopt(own, reading, briefing, done)
+    is_small = reading.job == "small" or (reading.job == "chat" and reading.is_command)
+    if is_small and not context.options.unattended:
+        return Command(goto="answer", update=done | _as_small_job(state))
     if reading.job == "chat" and not context.options.unattended:
         # A stated preference is answered by the line that says it was learned.
         answers = {"asked": state["asked"], "notices": learning or [_chat(reading)]}
         return Command(goto="listen", update=done | answers)
-    if reading.job == "small" and not context.options.unattended:
-        return Command(goto="answer", update=done | _as_small_job(state))
     if reading.follows_talk:
         state = await _with_talk(state, context)
         briefing, has_material = replace(briefing, state=state), await _has_material(state, context)

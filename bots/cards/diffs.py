@@ -46,24 +46,24 @@ ins {{ color: #055d20; background: #dafbe1 }}
 def word_diff(before: str, after: str) -> str:
     """The changed paragraphs as Markdown; empty if no more than spacing changed."""
     # Where the words are the same, it is their marks that have changed.
-    changed = _changed(_as_read(before), _as_read(after)) or _changed(before, after)
+    changed = _changed(as_read(before), as_read(after)) or _changed(before, after)
     return "\n\n".join(_markdown(_elide(runs)) for runs in changed)
 
 
 def reformatted(before: str, after: str) -> list[str]:
     """The paragraphs that differ only in their marks, which a diff of other changes leaves out."""
-    if not _changed(_as_read(before), _as_read(after)):
+    if not _changed(as_read(before), as_read(after)):
         return []
     old, new = ([block.text for block in blocks(parse(text))] for text in (before, after))
-    gone = {_as_read(text) for text in old if text not in new}
-    return [read for text in new if text not in old and (read := _as_read(text)) in gone]
+    gone = {as_read(text) for text in old if text not in new}
+    return [read for text in new if text not in old and (read := as_read(text)) in gone]
 
 
 def _changed(before: str, after: str) -> list[list[Run]]:
     return [runs for runs in compare(before, after) if any(run.kind != "same" for run in runs)]
 
 
-def _as_read(markdown: str) -> str:
+def as_read(markdown: str) -> str:
     """Lists, tables, headings and emphasis in signs that a message need not escape."""
 
     def plain(prose: str) -> str:

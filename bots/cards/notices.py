@@ -9,6 +9,7 @@ from agent.gates import REOPEN
 from agent.state import Halt, Notice, Reply, has_work_left
 from bots.cards.answers import answer_text
 from bots.cards.approvals import approval_card
+from bots.cards.diffs import as_read
 from bots.cards.plan import plan_card
 from bots.cards.suggestions import settled_card, suggestions_card
 from bots.cards.versions import credit, scores_card, version_card
@@ -128,5 +129,5 @@ def unreadable_text(name: str, cause: str, detail: str, words: Words) -> Markdow
 
 
 def quoted_passage(passage: Passage, words: Words) -> Markdown:
-    text = shortened(passage["text"], LONGEST_PASSAGE)
+    text = shortened(as_read(passage["text"]), LONGEST_PASSAGE)
     return quoted(words("sources.passage", title=passage["title"], text=text))

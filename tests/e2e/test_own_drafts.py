@@ -144,7 +144,7 @@ async def test_a_comment_in_word_is_a_change_request_from_its_author(team):
     v2 = await team.reply(thread, "Bob", "", files=files)
     assert differing(ENGLISH, v2.article) == [2]
     assert "Legal" in v2.text
-    assert f"“{runs[0].text}”: shorten section 2" in team.calls("scope")[-1].user
+    assert f"shorten section 2 (“{runs[0].text}”)" in team.calls("scope")[-1].user
     assert "same text" in (await team.reply(thread, "Bob", "", files=files)).text
 
 

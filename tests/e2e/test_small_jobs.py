@@ -84,7 +84,7 @@ async def test_it_follows_the_askers_style_and_gives_no_private_rule_away(team):
 
 @on_both
 async def test_a_first_message_may_be_a_command_in_plain_words(team):
-    team.writer.on("intake", SMALL, SMALL)
+    team.writer.on("intake", SMALL, {"job": "chat", "is_command": True, "reply": "Done."})
     team.writer.on("answer", {"commands": ["approvers"]}, {"commands": ["forget me"]})
     thread = await team.ask("Ann", "who has to approve things here?")
     [post] = team.said(thread).posts

@@ -3,9 +3,11 @@
 import pytest
 
 from agent.style.guides import MAX_GUIDE_CHARS
+from tests.e2e.editing import brought
 from tests.servers.model import Status
 from tests.servers.replies.conversation import routed
 from tests.servers.replies.style import wishes
+from tests.servers.replies.text import tagged
 
 FOLLOW = "Follow this from now on"
 RULES = ['Say "client" only in legal text.', "Use sentence case.", "No *stars* or @here."]
@@ -93,6 +95,14 @@ async def test_a_guide_in_an_articles_thread_is_no_source(team, kind):
     await team.reply(thread, "Ann", f"My notes, and our guide. {FOLLOW}", files=files)
     sources = (await team.reply(thread, "Ann", "sources")).text
     assert ("notes.md" in sources, "guide.md" in sources) == (True, False)
+
+
+@pytest.mark.on("slack")
+async def test_the_editor_sees_a_guide_that_is_to_be_applied_at_once(team):
+    thread = await brought(team)
+    team.writer.on("understand", routed("change", states_rule=True, guides=[1]))
+    await team.reply(thread, "Ann", f"{FOLLOW}, here too", files={"guide.md": GUIDE.encode()})
+    assert tagged(team.calls("scope")[-1], "guide") == GUIDE
 
 
 async def test_a_guide_that_cannot_be_read_is_never_dropped_in_silence(team):

@@ -5,8 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bots.cards.diffs import _as_read, redline, reformatted, word_diff
+from bots.cards.diffs import as_read, redline, reformatted, word_diff
+from bots.cards.notices import quoted_passage
 from bots.delivery.splitting import split
+from bots.messages import Words
 
 GFM = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"*_~`[]()<>#|\\!-.我们，。“”👍 \n", "word ", "1. ", "<b>", "&amp;"]
@@ -35,7 +37,7 @@ def test_the_rendered_diff_holds_both_texts(head, old, new, tail):
     diff = word_diff(before, after)
     for text, without in [(before, "strong"), (after, "s")]:
         if "…" not in diff and "\n" not in head + old + new + tail:
-            assert reading(diff, without) == "".join(_as_read(text).split())
+            assert reading(diff, without) == "".join(as_read(text).split())
     assert "甲" not in reading(diff, "s")
     assert "乙" not in reading(diff, "strong")
 
@@ -112,3 +114,8 @@ def test_a_change_of_marks_is_named_beside_other_changes():
     before = "We lost 400 orders.\n\nSorry."
     assert reformatted(before, "We lost **400** orders.\n\nSo sorry.") == ["We lost 400 orders."]
     assert reformatted(before, "We lost **400** orders.\n\nSorry.") == []  # the diff shows it
+
+
+def test_a_quoted_passage_shows_no_marks():
+    passage = {"title": "notes.md", "text": "# Outage\n\nIt took **95** minutes."}
+    assert quoted_passage(passage, Words("en")) == "> notes.md: Outage It took 95 minutes."
