@@ -7,6 +7,37 @@ from agent.conversation.listen import listen
 from agent.graph import STAGES, STEPS
 from agent.nodes import successors
 
+# When each way is taken, where a step has several.
+CONDITIONS = {
+    "understand": {
+        "intake": "a request",
+        "research": "new sources",
+        "plan": "change the plan",
+        "prepare": "approve the plan",
+        "scope": "change the draft",
+        "restore": "undo",
+        "publish": "an edited copy",
+        "finalize": "approve the draft",
+        "answer": "a question",
+        "resume": "retry",
+        "start_over": "new article",
+    },
+    "intake": {
+        "research": "with sources",
+        "prepare": "no approval needed",
+        "publish": "their own draft",
+        "answer": "a small job",
+    },
+    "plan": {"prepare": "no approval needed"},
+    "prepare": {"draft": "in order", "draft_body": "in parallel"},
+    "draft": {"draft": "sections left"},
+    "review": {"revise": "under the pass score", "publish": "the best round"},
+    "scope": {"score": "no edits"},
+    "edit": {"score": "nothing changed"},
+    "publish": {"scope": "sent with a request"},
+    "score": {"scope": "changes wait"},
+}
+
 
 def diagram() -> str:
     return "\n".join(_lines())
@@ -22,8 +53,14 @@ def _lines() -> Iterator[str]:
     # Most steps can end a turn. Arrows for that would hide all others, so a shape says it.
     every: dict[str, Callable[..., object]] = {"listen": listen, **STEPS}
     for name, step in every.items():
-        if onward := [one for one in successors(step) if one != "listen"]:
-            yield f"    {name} --> {' & '.join(onward)}"
+        yield from (f"    {_arrow(name, one)}" for one in successors(step) if one != "listen")
+
+
+def _arrow(step: str, successor: str) -> str:
+    """What a person's message sets off is dotted, and what the bot goes on to by itself is not."""
+    line = "-.->" if step == "understand" else "-->"
+    condition = CONDITIONS.get(step, {}).get(successor)
+    return f"{step} {line}|{condition}| {successor}" if condition else f"{step} {line} {successor}"
 
 
 def _box(step: Callable[..., object]) -> str:
