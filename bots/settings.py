@@ -163,7 +163,7 @@ class Settings(BaseSettings):
         if self.copydesk_fast_input_price is not None and self.copydesk_input_price is None:
             raise ValueError("Set COPYDESK_INPUT_PRICE and COPYDESK_OUTPUT_PRICE as well.")
         if self.database_url and not find_spec("procrastinate"):
-            raise ValueError("COPYDESK_DATABASE_URL needs `pip install 'copydesk[postgres]'`.")
+            raise ValueError("COPYDESK_DATABASE_URL needs Copydesk's `postgres` extra.")
         return self
 
 

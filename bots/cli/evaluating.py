@@ -114,7 +114,7 @@ def _name_failures(cases: Sequence[Case], share: Share) -> None:
 
 def _need_plotting() -> None:
     if not find_spec("matplotlib"):
-        fail("The report needs matplotlib. In the checkout, run: pip install '.[eval]'")
+        fail("The report needs matplotlib. Install Copydesk with its `eval` extra.")
 
 
 def _requests(file: Path | None) -> list[Request]:
