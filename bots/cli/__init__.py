@@ -1,7 +1,6 @@
 """The `copydesk` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
 import gc
-import getpass
 import json
 from enum import StrEnum
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from bots.cli.starting import launch, settings_or_exit
+from bots.cli.starting import launch, login_name, settings_or_exit
 
 app = typer.Typer(
     help="A Slack and Discord bot that writes articles with your team.",
@@ -64,7 +63,7 @@ def chat(
     """Write an article with the bot, in the terminal."""
     from bots.cli.chatting import chat_in_terminal
 
-    launch(chat_in_terminal(settings_or_exit(), thread, user or getpass.getuser()))
+    launch(chat_in_terminal(settings_or_exit(), thread, user or login_name()))
 
 
 @app.command()
@@ -82,12 +81,12 @@ def write(
     """Write an article with no approvals. It goes to stdout, and progress to stderr."""
     from bots.cli.writing import write_article
 
-    launch(write_article(settings_or_exit(), request, source or [], output, getpass.getuser()))
+    launch(write_article(settings_or_exit(), request, source or [], output, login_name()))
 
 
 @app.command()
 def setup(platform: ChatPlatform) -> None:
-    """Print Slack's app manifest or Discord's invite link, with the steps to follow."""
+    """Print the steps to set up Slack or Discord. They come with a manifest or an invite link."""
     if platform is ChatPlatform.SLACK:
         from bots.slack import setup as slack
 
@@ -103,7 +102,7 @@ def setup(platform: ChatPlatform) -> None:
 
 @app.command()
 def doctor() -> None:
-    """Check the model, the platforms and the data, and say how to fix what is wrong."""
+    """Check the model, the platforms and the data. Each failure comes with its fix."""
     from bots.cli.doctor import examine
 
     launch(examine(settings_or_exit()))
@@ -129,7 +128,7 @@ def backup(path: Annotated[Path, typer.Argument(help="A new or empty folder.")])
 
 @app.command()
 def copy_to_postgres() -> None:
-    """Copy the data folder into the empty database at COPYDESK_DATABASE_URL."""
+    """Copy the data folder into Postgres. The database at COPYDESK_DATABASE_URL must be empty."""
     from bots.cli.copying import copy_data
 
     launch(copy_data(settings_or_exit()))
@@ -165,7 +164,7 @@ def evaluate(
         bool, typer.Option("--report-only", help="Rebuild the report, with no model.")
     ] = False,
 ) -> None:
-    """Measure quality against one plain prompt to the same model, and write a report."""
+    """Measure quality, and write a report. The rival is one plain prompt to the same model."""
     from bots.cli import evaluating
 
     if report_only:

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import getpass
 from collections.abc import Coroutine
 from typing import TYPE_CHECKING, NoReturn
 
@@ -31,6 +32,13 @@ def settings_or_exit() -> "Settings":
         return load_settings()
     except SettingsError as error:
         fail(str(error))
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container may run under a user id that has no name
+        return "you"
 
 
 def warn_if_embedded(settings: "Settings") -> None:

@@ -62,6 +62,13 @@ async def test_write_puts_the_article_alone_on_stdout(copydesk, model):
     assert "score 9" in result.stderr
 
 
+async def test_a_user_id_without_a_name_can_write(copydesk, monkeypatch):
+    for name in ("LOGNAME", "USER", "LNAME", "USERNAME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    assert (await copydesk("write", REQUEST)).exit_code == 0
+
+
 @pytest.mark.parametrize(("name", "start"), [("out.md", "# Merge"), ("out.HTML", "<!doctype")])
 async def test_write_reads_sources_and_saves_by_the_files_ending(
     copydesk, model, tmp_path, name, start
