@@ -64,7 +64,6 @@ class Models:
         concurrency: int,
         context_is_a_guess: bool = False,  # then reasoning may go beyond it
         log_prompts: bool = False,
-        meter: Meter | None = None,
     ) -> None:
         self.calls = Calls()
         self.waits: list[Wait] = []
@@ -73,7 +72,7 @@ class Models:
         self._backend = backend
         self._slots = Slots(concurrency)
         self._log_prompts = log_prompts
-        self._meter: Meter = meter or _Unmetered()
+        self._meter: Meter = _Unmetered()
         self._caps: defaultdict[str, Caps] = defaultdict(Caps)
 
     @property
