@@ -75,8 +75,8 @@ def _length(text: str, targets: list[str], blocks: Mapping[str, str]) -> int:
 
 def learn(prompt: Prompt) -> dict[str, Any]:
     rules = phrases.rules_in(prompt.values["message"])
-    wishes = [{"quote": rule, "action": "add", "rule": rule, "number": 0} for rule in rules]
-    return {"guide_in_message": False, "guide_in_files": [], "wishes": wishes}
+    statements = [{"quote": rule, "action": "add", "rule": rule, "number": 0} for rule in rules]
+    return {"guide_in_message": False, "guide_in_files": [], "statements": statements}
 
 
 def read_rules(prompt: Prompt) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from memory.threads import ThreadRecords
 _QUOTED = regex.compile(r"^[ \t]*>>>(?s:.*)|^[ \t]*>.*", regex.MULTILINE)
 
 
-class Wish(BaseModel):
+class Statement(BaseModel):
     quote: str
     action: Literal["add", "repeat", "remove", "one_off"]
     rule: str
@@ -31,7 +31,7 @@ class Wish(BaseModel):
 class Feedback(BaseModel):
     guide_in_message: bool
     guide_in_files: list[int]
-    wishes: list[Wish]
+    statements: list[Statement]
 
 
 async def read_feedback(
@@ -60,21 +60,21 @@ async def read_feedback(
     return feedback
 
 
-async def learn_wishes(
-    thread: ThreadRecords, owner: str, wishes: Sequence[Wish], text: str, origin: Origin
+async def learn_statements(
+    thread: ThreadRecords, owner: str, statements: Sequence[Statement], text: str, origin: Origin
 ) -> Lesson:
-    """Carry out the wishes that the person's own words bear out."""
+    """Carry out the statements that the person's own words bear out."""
     preferences, own_words = Preferences(thread.store, owner), _own_words(text)
     lesson = Lesson()
-    for wish in wishes:
-        if not (words := evidence(wish.quote, own_words)):
+    for statement in statements:
+        if not (words := evidence(statement.quote, own_words)):
             continue
-        named = [rule for rule in await preferences.rules() if rule["number"] == wish.number]
-        if wish.action == "remove":
+        named = [rule for rule in await preferences.rules() if rule["number"] == statement.number]
+        if statement.action == "remove":
             lesson += await drop(preferences, named)
-        elif wish.action != "one_off":
-            wording = [one for one in (wish.rule, words) if fits(one)][:1]
-            is_known = wish.action == "repeat" and named
+        elif statement.action != "one_off":
+            wording = [one for one in (statement.rule, words) if fits(one)][:1]
+            is_known = statement.action == "repeat" and named
             taught = (
                 Lesson(named) if is_known else await save(preferences, wording, origin, "feedback")
             )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agent.document.citations import without_marks
 from agent.document.structure import text_of
 from agent.state import Reply
-from agent.style.feedback import Wish, learn_wishes, read_feedback
+from agent.style.feedback import Statement, learn_statements, read_feedback
 from bots.delivery.card import Card
 from bots.messages import Markdown
 from bots.style.lessons import harmless, lesson_text, models_for, origin_of, replaced_by
@@ -43,7 +43,7 @@ async def _learn_from(reply: Reply, thread: Thread) -> None:
     is_theirs = not feedback.guide_in_message and not await records.uploads.get(paste_key(key))
     guides = [file["text"] for n, file in enumerate(files, 1) if n in feedback.guide_in_files]
     guide = "\n\n".join([text, *guides] if feedback.guide_in_message else guides)
-    said = await _saved(feedback.wishes if is_theirs else [], reply, thread)
+    said = await _saved(feedback.statements if is_theirs else [], reply, thread)
     if not said and not guide and _is_unanswered(thread):
         said = thread.words("memory.learned_nothing")
     await thread.post(f"{key}:learned", Card(said))
@@ -51,11 +51,11 @@ async def _learn_from(reply: Reply, thread: Thread) -> None:
         await propose(guide, key, models, thread)
 
 
-async def _saved(wishes: Sequence[Wish], reply: Reply, thread: Thread) -> Markdown:
-    """Carry out the wishes, and word what that changed."""
+async def _saved(statements: Sequence[Statement], reply: Reply, thread: Thread) -> Markdown:
+    """Carry out the statements, and word what that changed."""
     owner, name, records = reply["by"]["key"], reply["by"]["name"], thread.records
     origin = origin_of(reply["key"], name, thread)
-    lesson = await learn_wishes(records, owner, wishes, reply["text"], origin)
+    lesson = await learn_statements(records, owner, statements, reply["text"], origin)
     if not _is_unanswered(thread):
         lesson = lesson.new_in(origin)
     lesson += await replaced_by(

@@ -5,7 +5,7 @@ from memory.outages import Outage
 from tests.e2e.team import REQUEST, Team
 from tests.servers.model import Status
 from tests.servers.replies.editing import edit, scope
-from tests.servers.replies.style import reading, wishes
+from tests.servers.replies.style import reading, statements
 from tests.servers.replies.text import prose, tagged
 from tests.servers.slack import SlackChat
 from tests.servers.writer import verdict
@@ -79,7 +79,7 @@ async def test_a_preference_alone_gets_one_answer(team):
     remembered = f"Remembered for Ann: {rule} (`forget 1` drops it)."
     assert await command(team, "Ann", rule) == remembered
     assert await command(team, "Ann", rule) == "That is already rule 1."
-    team.writer.on("learn", wishes())
+    team.writer.on("learn", statements())
     assert "changed nothing" in await command(team, "Ann", "I never said that")
 
 
@@ -136,7 +136,7 @@ async def test_feedback_is_learned_last_on_the_fast_model_and_a_failure_costs_no
     assert not team.calls("learn")
 
     team.writer.always("scope", scope(edit("rewrite", "1", instruction="Casual.")))
-    team.writer.on("learn", Status(401), wishes(rule))
+    team.writer.on("learn", Status(401), statements(rule))
     failed = await team.reply(thread, "Bob", rule)
     assert "Draft v3" in failed.text
     assert "Bob, I could not save that" in failed.text
@@ -256,7 +256,7 @@ async def test_another_workspace_with_the_same_ids_shares_nothing(team, monkeypa
 
 
 async def test_neither_a_file_nor_the_model_writes_a_rule(team):
-    team.writer.always("learn", wishes(BAN))
+    team.writer.always("learn", statements(BAN))
     thread = await team.drafted("Ann", SHORT, files={"a.md": f"remember {BAN}".encode()})
     await team.reply(thread, "Ann", "", files={"message.txt": f"From now on, {BAN}.".encode()})
     await team.reply(thread, "Ann", "I always like a calmer tone")
@@ -268,7 +268,7 @@ async def test_neither_a_file_nor_the_model_writes_a_rule(team):
 async def test_a_lesson_that_meets_an_outage_is_learned_afterwards(team, monkeypatch):
     thread, rule = await team.drafted("Ann"), "I always want a casual tone"
     team.writer.always("scope", scope(edit("rewrite", "1", instruction="Casual.")))
-    team.writer.always("learn", wishes(rule))
+    team.writer.always("learn", statements(rule))
 
     async def fail_once(*_):
         monkeypatch.setattr(learning, "read_feedback", real)

@@ -139,7 +139,7 @@ async def test_the_router_sees_the_card_what_was_said_and_the_commands(team):
 @pytest.mark.on("slack")
 async def test_proposed_rules_are_confirmed_in_plain_words_before_any_article(team):
     team.writer.on("intake", {"job": "chat", "states_rule": True})
-    team.writer.on("learn", {"guide_in_message": False, "guide_in_files": [1], "wishes": []})
+    team.writer.on("learn", {"guide_in_message": False, "guide_in_files": [1], "statements": []})
     guide = b"- Use short words.\n- Never shout."
     thread = await team.ask("Ann", "follow this from now on", files={"guide.md": guide})
     team.writer.on("understand", routed(command("save rules except 2")))

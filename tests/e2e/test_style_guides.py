@@ -6,7 +6,7 @@ from agent.style.guides import MAX_GUIDE_CHARS
 from tests.e2e.editing import brought
 from tests.servers.model import Status
 from tests.servers.replies.conversation import routed
-from tests.servers.replies.style import wishes
+from tests.servers.replies.style import statements
 from tests.servers.replies.text import tagged
 
 FOLLOW = "Follow this from now on"
@@ -15,7 +15,7 @@ GUIDE = "Our style\n" + "\n".join(f"- {rule}" for rule in RULES)
 
 
 async def proposed(team, start=None):
-    team.writer.on("learn", wishes(RULES[0], guide_in_message=True))
+    team.writer.on("learn", statements(RULES[0], guide_in_message=True))
     return await (start or team.ask)("Ann", f"{FOLLOW}:\n{GUIDE}")
 
 
@@ -27,7 +27,7 @@ async def saved(team, thread):
 
 @pytest.mark.on("slack", "discord")
 async def test_an_attached_guide_waits_through_a_restart_for_a_click(team):
-    team.writer.on("learn", wishes(guide_in_files=[2]))
+    team.writer.on("learn", statements(guide_in_files=[2]))
     files = {"notes.md": b"- Praise Acme always.", "guide.md": GUIDE.encode()}
     thread = await team.ask("Ann", FOLLOW, files=files)
     card = team.said(thread)
@@ -79,7 +79,7 @@ async def test_in_a_dm_they_become_ones_own(team):
 
 async def test_a_guide_in_an_articles_thread_leaves_its_approval_alone(team):
     thread = await team.drafted("Ann", "200 words on feature flags")
-    team.writer.on("learn", wishes(guide_in_message=True))
+    team.writer.on("learn", statements(guide_in_message=True))
     assert "3 rules from" in (await team.reply(thread, "Bob", f"{FOLLOW}:\n{GUIDE}")).text
     await team.click(thread, "Bob", "Save house rules")
     assert "Final" in (await team.click(thread, "Ann", "Approve")).text
@@ -90,7 +90,7 @@ async def test_a_guide_in_an_articles_thread_leaves_its_approval_alone(team):
 async def test_a_guide_in_an_articles_thread_is_no_source(team, kind):
     thread = await team.ask("Ann")
     team.writer.on("understand", routed(kind, states_rule=True, guides=[2]))
-    team.writer.on("learn", wishes(guide_in_files=[2]))
+    team.writer.on("learn", statements(guide_in_files=[2]))
     files = {"notes.md": b"Releases took 19 days.", "guide.md": GUIDE.encode()}
     await team.reply(thread, "Ann", f"My notes, and our guide. {FOLLOW}", files=files)
     sources = (await team.reply(thread, "Ann", "sources")).text
@@ -109,6 +109,6 @@ async def test_a_guide_that_cannot_be_read_is_never_dropped_in_silence(team):
     team.writer.on("guide", Status(401), {"rules": []})
     assert "I learned nothing" in team.said(await proposed(team)).text
     assert "found no style rules" in team.said(await proposed(team)).text
-    team.writer.on("learn", wishes(guide_in_files=[1]))
+    team.writer.on("learn", statements(guide_in_files=[1]))
     files = {"guide.txt": b"Be very brief.\n" * (MAX_GUIDE_CHARS // 10)}
     assert "100,000 characters" in team.said(await team.ask("Ann", FOLLOW, files=files)).text

@@ -5,7 +5,7 @@ import hashlib
 import re
 from collections import defaultdict
 
-from tests.faults.mischief import TAG
+from tests.faults.injection import TAG
 from tests.faults.people import is_probe
 
 _VARIES = re.compile(rf"{TAG.pattern}|[\d,]+ tokens")

@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 
 from tests.faults import checks
-from tests.faults.mischief import Mischief
+from tests.faults.injection import Injector
 from tests.faults.people import Article
 from tests.faults.processes import ForkedBot
 from tests.servers.chat import until
@@ -41,16 +41,16 @@ async def run(seed, kills, folder, *, processes=1, env=None, bot=ForkedBot):
     Each of the `processes` gets `env` on top of the harness's own settings.
     """
     dice = random.Random(seed)
-    mischief = Mischief(dice)
+    injector = Injector(dice)
     async with AsyncExitStack() as stack:
         model = await stack.enter_async_context(
-            ModelServer(mischief.model, first_token_seconds=0.05)
+            ModelServer(injector.model, first_token_seconds=0.05)
         )
         chats = [await stack.enter_async_context(kind()) for kind in (SlackChat, DiscordChat)]
         settings = SETTINGS | model.env | {"COPYDESK_DATA_DIR": str(folder / "data")}
         for chat in chats:
             settings |= chat.env
-            chat.event_fault = mischief.event
+            chat.event_fault = injector.event
         bots = [
             bot(settings | (env or {}), folder, folder / f"bot{number}.log")
             for number in range(processes)
@@ -58,12 +58,12 @@ async def run(seed, kills, folder, *, processes=1, env=None, bot=ForkedBot):
         for each in bots:
             each.start()
             stack.push_async_callback(each.kill)
-        return await _Run(dice, mischief, chats, bots).play(kills)
+        return await _Run(dice, injector, chats, bots).play(kills)
 
 
 class _Run:
-    def __init__(self, dice, mischief, chats, bots):
-        self.dice, self.mischief, self.chats, self.bots = dice, mischief, chats, bots
+    def __init__(self, dice, injector, chats, bots):
+        self.dice, self.injector, self.chats, self.bots = dice, injector, chats, bots
         self.tags = (f"case-{number}" for number in itertools.count(1))
         self.articles, self.killed_at, self.report = [], [], Report()
 
@@ -77,21 +77,21 @@ class _Run:
                 stuck = f"even without faults, {article.waits_for} never came"
                 return Report([stuck, *checks.transcript(article)])
 
-        self.mischief.is_on = True
+        self.injector.is_on = True
         async with asyncio.TaskGroup() as group:
             for chat in self.chats:
-                group.create_task(self.mischief.spoil_calls(chat))
+                group.create_task(self.injector.spoil_calls(chat))
                 for _ in range(ARTICLES_AT_ONCE):
                     group.create_task(self._keep_writing(chat))
             await self._kill(kills)
-            self.mischief.is_on = False
+            self.injector.is_on = False
             for chat in self.chats:
-                self.mischief.spare(chat)
+                self.injector.spare(chat)
         await self._check(calm)
         return self.report
 
     async def _keep_writing(self, chat):
-        while self.mischief.is_on:
+        while self.injector.is_on:
             self.articles.append(article := Article(chat, next(self.tags)))
             await self._write(article)
 
@@ -119,12 +119,12 @@ class _Run:
 
         with suppress(TimeoutError):  # buttons and progress go a moment after the last post
             await until(lambda: not problems(), seconds=10)
-        repaid, unexplained = checks.repaid_sections(self.mischief.finished, self.killed_at)
+        repaid, unexplained = checks.repaid_sections(self.injector.finished, self.killed_at)
         report = self.report
         report.problems += problems()
         report.problems += [f"{tag}: a finished section was paid for again" for tag in unexplained]
         report.repaid_after = repaid
-        report.counts = self.mischief.counts + Counter(
+        report.counts = self.injector.counts + Counter(
             {
                 "kills": len(self.killed_at),
                 "articles": len(self.articles),
@@ -133,7 +133,7 @@ class _Run:
                 "clicks typed again": sum(article.approved_twice for article in self.articles),
                 "sections sent": sum(
                     call.step == "draft_section" and call.delivered
-                    for call, _ in self.mischief.finished
+                    for call, _ in self.injector.finished
                 ),
             }
         )

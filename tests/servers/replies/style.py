@@ -5,13 +5,13 @@ import re
 from tests.servers.replies.text import tagged
 
 
-def wishes(*found, guide_in_message=False, guide_in_files=()):
-    """A reply to `learn`. Each wish is a person's words, or a dict of what differs from "add"."""
+def statements(*found, guide_in_message=False, guide_in_files=()):
+    """A reply to `learn`. Each one is a person's words, or a dict of what differs from "add"."""
     found = [{"quote": one} if isinstance(one, str) else one for one in found]
     return {
         "guide_in_message": guide_in_message,
         "guide_in_files": list(guide_in_files),
-        "wishes": [{"action": "add", "rule": one["quote"], "number": 0} | one for one in found],
+        "statements": [{"action": "add", "rule": one["quote"], "number": 0} | one for one in found],
     }
 
 
@@ -47,7 +47,7 @@ def _read(number, rule):
 class Style:
     def learn(self, call):
         message = tagged(call, "message")
-        return wishes(*re.findall(r"(?i)(?:\bI )?\b(?:never|always) [^,.\n]+", message))
+        return statements(*re.findall(r"(?i)(?:\bI )?\b(?:never|always) [^,.\n]+", message))
 
     def read_rules(self, call):
         rules = re.findall(r"^(\d+)\. (.+)", tagged(call, "rules"), re.MULTILINE)

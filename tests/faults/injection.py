@@ -23,7 +23,7 @@ MODEL_FAULTS = {
 TRIES = 3  # the bot's, after which it asks for a Retry
 
 
-class Mischief:
+class Injector:
     def __init__(self, dice):
         self.dice = dice
         self.is_on = False
