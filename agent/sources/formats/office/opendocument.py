@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 
 import anydoc
 from lxml import etree
 
 from agent.sources.documents import Contents, Gap, Unreadable
-from agent.sources.formats import notation, symbols
+from agent.sources.formats import symbols
 from agent.sources.formats.file import File
 from agent.sources.formats.office import opendocument_tables as tables
 from agent.sources.formats.office.opendocument_comments import take_comments
+from agent.sources.formats.office.opendocument_forms import fill_forms
 from agent.sources.formats.office.package import (
     MARKS,
     NEW_PARAGRAPH,
@@ -38,7 +38,7 @@ HIDING = {
     "visibility": tables.HIDDEN,
     "is-hidden": ("true",),
 }
-CODE_STYLES = ("Source_20_Text", "Source_Text", "Teletype")
+CODE_STYLES = ("Source_20_Text", "Source_Text", "Teletype", "Inline_20_Code")
 FURNITURE = ("page-number", "date-time", "footer", "header")  # of a slide
 
 
@@ -75,7 +75,9 @@ def _mend(package: Package) -> tuple[Comment, ...]:
     body = next(package.xml("content.xml").iter("{*}body"))
     for aside in list(body.iter("{*}tracked-changes", "{*}ruby-text")):
         remove(aside)
-    _fill_forms(body)
+    _drop_emphasis_of_styles(package)
+    _nest_lists(body)
+    fill_forms(body)
     tables.empty_hidden_columns(body)
     for cell in list(body.iter("{*}table-cell")):
         tables.mend_number(cell)
@@ -87,6 +89,28 @@ def _mend(package: Package) -> tuple[Comment, ...]:
         _mend_frame(frame, package)
     _put_title_over_headings(body, looks)
     return take_comments(body)
+
+
+def _drop_emphasis_of_styles(package: Package) -> None:
+    """A bold Table Heading or an italic Quote stresses nothing."""
+    for style in (
+        package.xml("styles.xml").iter("{*}style") if "styles.xml" in package.parts else ()
+    ):
+        if attribute(style, "family") == "paragraph":
+            etree.strip_attributes(style, "{*}font-weight", "{*}font-style")
+
+
+def _nest_lists(body: Element) -> None:
+    """An inner list that came from Word stands after its outer one, in an item with no text."""
+    for item in list(body.iter("{*}list-item")):
+        outer = item.getparent()
+        is_wrapper = item.getprevious() is None and len(item) and local(item[0]) == "list"
+        before = outer.getprevious() if outer is not None and is_wrapper else None
+        if outer is not None and before is not None and local(before) == "list" and len(before):
+            style = f"{{{ODF}:text:1.0}}style-name"
+            item[0].set(style, item[0].get(style) or outer.get(style, ""))
+            before[-1].extend(item)
+            remove(item if len(outer) > 1 else outer)
 
 
 def _mend_slide(slide: Element, number: int) -> None:
@@ -217,25 +241,3 @@ def _hide(element: Element) -> None:
             tables.empty(cell)
     elif local(element) != "table-column":
         remove(element)
-
-
-def _fill_forms(body: Element) -> None:
-    values = {}
-    for control in chain.from_iterable(form for form in body.iter("{*}form")):
-        if local(control) in ("checkbox", "radio"):
-            state = attribute(control, "current-state") or attribute(control, "current-selected")
-            value = f"{notation.checkbox(state in ('checked', 'true'))} "
-            value += attribute(control, "label")
-        else:
-            chosen = (one for one in control if attribute(one, "current-selected") == "true")
-            value = ", ".join(attribute(option, "label") for option in chosen)
-        values[attribute(control, "id")] = value or attribute(control, "current-value")
-    for shape in list(body.iter("{*}control")):
-        remove(shape, leaving=values.get(attribute(shape, "control"), ""))
-    for field in list(body.iter("{*}fieldmark", "{*}fieldmark-start")):  # a form from Word
-        settings = [(attribute(one, "name"), attribute(one, "value")) for one in field]
-        entries = [value for name, value in settings if name == "Dropdown_ListEntry"]
-        if attribute(field, "type").endswith("CHECKBOX"):
-            remove(field, leaving=notation.checkbox(("Checkbox_Checked", "true") in settings))
-        elif entries and local(field) == "fieldmark":
-            remove(field, leaving=entries[int(dict(settings).get("Dropdown_Selected", 0))])

@@ -1,3 +1,6 @@
+from io import BytesIO
+from zipfile import ZipFile
+
 import pytest
 
 from tests.agent.sources.files import document_of, opendocument_of, text_of
@@ -9,6 +12,7 @@ STYLES = "".join(
         ("down", "text", 'style:text-position="sub 58%"'),
         ("unseen", "text", 'text:display="none"'),
         ("Title", "text", ""),
+        ("Inline_20_Code", "text", ""),
         ("skipped", "drawing-page", 'presentation:visibility="hidden"'),
         ("secret", "table", 'table:display="false"'),
     ]
@@ -31,7 +35,14 @@ def row(*cells, attributes=""):
     return f"<table:table-row {attributes}>{''.join(cells)}</table:table-row>"
 
 
+def items(*contents):
+    each = "".join(f"<text:list-item>{one}</text:list-item>" for one in contents)
+    return f"<text:list>{each}</text:list>"
+
+
 BODIES = {
+    "inner list from Word": (items(p("a")) + items(items(p("b"))), "- a\n  - b"),
+    "code from an export": (p(span("ls", "Inline_20_Code")), "`ls`"),
     "ruby": (
         p(
             "<text:ruby><text:ruby-base>漢</text:ruby-base>"
@@ -87,6 +98,20 @@ BODIES = {
 def test_what_the_writer_shows_is_what_is_read(name):
     body, text = BODIES[name]
     assert text_of("a.odt", opendocument_of("text", body, STYLES)) == text
+
+
+def test_a_paragraph_styles_bold_is_no_emphasis():
+    space = "urn:oasis:names:tc:opendocument:xmlns"
+    styles = (
+        f'<office:document-styles xmlns:office="{space}:office:1.0" xmlns:s="{space}:style:1.0" '
+        f'xmlns:fo="{space}:xsl-fo-compatible:1.0"><office:styles>'
+        '<s:style s:name="Head" s:family="paragraph"><s:text-properties fo:font-weight="bold"/>'
+        "</s:style></office:styles></office:document-styles>"
+    )
+    file = BytesIO(opendocument_of("text", '<text:p text:style-name="Head">Size</text:p>'))
+    with ZipFile(file, "a") as archive:
+        archive.writestr("styles.xml", styles)
+    assert text_of("a.odt", file.getvalue()) == "Size"
 
 
 def test_a_comment_leaves_the_text():
