@@ -128,7 +128,7 @@ async def test_a_comment_on_part_of_a_sentence_is_a_request_about_that_part(team
     copy = (SAMPLES / "sources/cases/comment.docx").read_bytes()
     await team.reply(thread, "Bob", "", files={"comment.docx": copy})
     asked = team.calls("scope")[-1].user
-    assert "“never fail”: We cannot promise this. Say that they are tested weekly." in asked
+    assert "We cannot promise this. Say that they are tested weekly. (“never fail”)" in asked
     assert "Legal" in asked
 
 
