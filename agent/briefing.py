@@ -76,11 +76,15 @@ class Briefing:
         )
 
     def evidence(self) -> str:
-        """All that people and sources supplied. What is not in here, a model made up."""
+        """All that people, their rules and sources supplied. Anything else, a model made up."""
         passages = (
             f"{p['title']}\n{p['url']}\n{p['text']}" for p in self.state["passages"].values()
         )
-        return "\n".join([self.said_by_people(), *passages])
+        return "\n".join([self.said_by_people(), self.style.guide(), *passages])
+
+    def gives_away(self, text: str, *, beyond: str = "") -> bool:
+        """Whether the model's words would show the thread a rule that was given in private."""
+        return self.style.is_given_away_by(text, self.context.channel.channel, beyond=beyond)
 
 
 async def briefed(state: State, context: Context) -> Briefing:

@@ -31,6 +31,7 @@ CONDITIONS = {
     "plan": {"prepare": "no approval needed"},
     "prepare": {"draft": "in order", "draft_body": "in parallel"},
     "draft": {"draft": "sections left"},
+    "stitch": {"draft_body": "retry"},
     "review": {"revise": "under the pass score", "publish": "the best round"},
     "scope": {"score": "no edits"},
     "edit": {"score": "nothing changed"},

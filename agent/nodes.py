@@ -76,7 +76,7 @@ def _halted(name: str, state: State, halt: Halt) -> Command[Any]:
         case "answer":  # its questions wait in the state, and so must the work behind them
             step = state["unfinished"] if state["next"] == "listen" else state["next"]
         case "draft_body":  # the branches beside it must end first
-            goto, step = "stitch", "prepare"
+            goto = step = "stitch"
     return Command(goto=goto, update={"halt": halt, "unfinished": step})
 
 

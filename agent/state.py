@@ -46,6 +46,7 @@ class Brief(TypedDict):
     request: str
     by: Author
     notes: list[str]  # what people added before the draft
+    files: list[str]  # the uploads that came with the request, the latest message's first
     original: str
     language: str
     limits: list[Limit]
@@ -258,6 +259,7 @@ def blank(article: int = 1) -> State:
             request="",
             by=nobody,
             notes=[],
+            files=[],
             original="",
             language="",
             limits=[],

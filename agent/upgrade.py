@@ -19,6 +19,9 @@ def upgraded(stored: Mapping[str, Any]) -> State:
     characters = brief.get("character_limit", 0)
     state["brief"] = {**defaults["brief"], "limits": _limits(brief, characters), **brief}
     state["draft"] = {**defaults["draft"], "limits": _limits(draft, characters), **draft}
+    # It also started a halted parallel draft again, and found the branches by their prompts.
+    if "limits" not in brief and state["unfinished"] == "prepare" and state["bodies"]:
+        state["unfinished"] = "stitch"
     return cast(State, state)
 
 

@@ -82,12 +82,13 @@ class Draft(TypedDict):
 
 Severity = Literal["high", "medium", "low"]
 Finder = Literal[
-    "reviewer", "checklist", "length", "repeated", "style_rule", "citation", "figure", "link"
-]
+    "reviewer", "checklist", "length", "repeated", "style_rule", "citation", "figure", "link",
+    "missing_section",
+]  # fmt: skip
 
 
 class Issue(TypedDict):
-    found_by: Finder  # format 1 has five more, which the cards still have words for
+    found_by: Finder  # format 1 has more, which the cards still have words for
     severity: Severity
     quote: str  # exactly as in the text; empty for what is missing, or a fault of the whole
     subject: str  # what a check found, or the reviewer's account of the problem

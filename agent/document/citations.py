@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 
 import regex
 
+from agent.document.languages import tag_of
 from agent.document.links import without_invented_links
 from agent.document.structure import heading_of, parse, text_of
 from agent.document.text import outside_code, without_code
@@ -108,14 +109,15 @@ def render(draft: Draft, passages: Passages) -> str:
         return text
     sources = {source_of(name): passage for name, passage in cited(text, passages).items()}
     entries = "".join(f"{n}. {_reference(sources[source])}\n" for source, n in numbers.items())
-    heading = REFERENCE_HEADINGS.get(draft["language"], "References")
+    headings = {tag_of(language): words for language, words in REFERENCE_HEADINGS.items()}
+    heading = headings.get(tag_of(draft["language"]), "References")
     return f"{with_numbers(text, numbers).rstrip()}\n\n## {heading}\n\n{entries}"
 
 
 def without_references(rendered: str) -> str:
     """What `render` gave, without the numbers and the list that it added."""
     *body, last = parse(rendered)
-    if heading_of(last) not in REFERENCE_HEADINGS.values():
+    if heading_of(last) not in REFERENCE_HEADINGS.values() or "[1]" not in text_of(body):
         return rendered
     return outside_code(text_of(body), lambda prose: re.sub(r" ?\[\d+\](?!\()", "", prose))
 

@@ -6,6 +6,7 @@ from agent.document.text import is_unspaced, length
 
 _TAGS = {
     "Arabic": "ar",
+    "Cantonese": "zh",
     "Chinese": "zh",
     "Dutch": "nl",
     "English": "en",
@@ -16,6 +17,7 @@ _TAGS = {
     "Italian": "it",
     "Japanese": "ja",
     "Korean": "ko",
+    "Mandarin": "zh",
     "Polish": "pl",
     "Portuguese": "pt",
     "Russian": "ru",

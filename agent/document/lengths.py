@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 
 from agent.document.citations import without_marks
 from agent.document.languages import counts_characters, unit_of
+from agent.document.markdown import block_tokens
 from agent.document.structure import Block, blocks, heading_of, is_main_heading
 from agent.document.text import length
 from memory.articles import Article, Draft, Limit, Measure, Unit
@@ -16,20 +17,24 @@ SPOKEN_WORDS_A_MINUTE, SPOKEN_CHARACTERS_A_MINUTE = 150, 250
 CHARACTERS_A_WORD = 6.5
 
 # How the prompts ask for a script to be set: directions in brackets, and speakers in bold.
-_UNSPOKEN = re.compile(
-    r"\[(?!TK)[^\[\]]*\](?!\()|【[^【】]*】|^[ >-]*\*\*[^*\n]+(?:[:：]\*\*|\*\*[:：])", re.MULTILINE
-)
+_DIRECTION = re.compile(r"\[(?!TK)[^\[\]]*\](?!\()|【[^【】]*】")
+_SPEAKER = re.compile(r"(?:^|\|)[ >*_-]*\*\*[^*\n]+(?:[:：]\*\*|\*\*[:：])", re.MULTILINE)
+# And a sample to end: on a line in italics, which says that it is one.
+_NOTE = re.compile(r"([*_])[^*_\n]+\1")
 
 
-def measures(draft: Draft) -> list[Measure]:
+def measures(draft: Draft, *, is_sample: bool = False) -> list[Measure]:
     """One for each limit. An item that is gone from the draft has none."""
     article, found = draft["sections"], []
     names = {"": ""} | {section["id"]: heading_of(section) for section in article}
     items = {limit["section"] for limit in draft["limits"]} & names.keys() - {""}
     for limit in draft["limits"]:
         if limit["section"] in names:
-            value = _count(article, limit["section"], limit["unit"], draft["language"])
-            if items and limit["unit"] == "items" and not limit["section"]:
+            # The words of the whole are those that the card shows, and a word processor counts.
+            has_note = is_sample and (limit["section"] != "" or limit["unit"] != "words")
+            body = body_blocks(article, limit["section"], has_note=has_note)
+            value = _count(body, limit["unit"], draft["language"])
+            if len(items) > 1 and limit["unit"] == "items" and not limit["section"]:
                 value = len(items)  # whatever lists and subheadings they hold
             found.append(Measure(limit=limit, name=names[limit["section"]], value=value))
     return found
@@ -37,11 +42,30 @@ def measures(draft: Draft) -> list[Measure]:
 
 def size_of(draft: Draft) -> int:
     """In words, without the title."""
-    return _count(draft["sections"], "", "words", draft["language"])
+    return _count(body_blocks(draft["sections"]), "words", draft["language"])
 
 
-def _count(article: Article, section: str, unit: Unit, language: str) -> int:
-    body = [block for block in blocks(article) if _is_counted(block, section)]
+def is_estimate(measure: Measure, article: Article) -> bool:
+    """Only a reader can say what is an item, or which of a table's columns are spoken."""
+    unit, body = measure["limit"]["unit"], body_blocks(article, measure["limit"]["section"])
+    has_table = any(_opens(block, "table_open") for block in body)
+    return unit == "items" or (unit == "seconds" and has_table)
+
+
+def body_blocks(article: Article, section: str = "", *, has_note: bool = False) -> list[Block]:
+    """The text itself, of one item or of the whole: without a rule or a sample's note after it."""
+    every = blocks(article)
+    body = [block for block in every if _is_counted(block, section)]
+    if has_note and len(body) > 1 and body[-1] == every[-1] and _NOTE.fullmatch(body[-1].text):
+        body.pop()
+    return body[:-1] if body and _opens(body[-1], "hr") else body
+
+
+def _opens(block: Block, kind: str) -> bool:
+    return any(token.type == kind for token in block_tokens(block.text)[:1])
+
+
+def _count(body: Sequence[Block], unit: Unit, language: str) -> int:
     text = without_marks("".join(block.text + block.gap for block in body)).strip()
     match unit:
         case "words":
@@ -49,10 +73,15 @@ def _count(article: Article, section: str, unit: Unit, language: str) -> int:
         case "characters":
             return len(text)
         case "seconds":
-            prose = "\n\n".join(block.text for block in body if block.kind == "prose")
-            return round(60 * length(_UNSPOKEN.sub("", prose)) / _pace(language))
+            spoken = "\n\n".join(_spoken(block) for block in body if block.kind == "prose")
+            return round(60 * length(spoken) / _pace(language))
         case "items":
             return _items(body)
+
+
+def _spoken(block: Block) -> str:
+    text = block.text.partition("\n")[2] if _opens(block, "table_open") else block.text
+    return _SPEAKER.sub(" ", _DIRECTION.sub("", text))
 
 
 def _is_counted(block: Block, section: str) -> bool:
@@ -65,7 +94,7 @@ def _is_counted(block: Block, section: str) -> bool:
 def _items(body: Sequence[Block]) -> int:
     """The numbered headings or else list entries; failing both, the sections or paragraphs."""
     text = "\n".join(block.text for block in body if block.kind != "code")
-    marks = (r"^#+ \D{0,12}\d", r"^\**\d+[.)、]", r"^[-*+] ", r"^## ")
+    marks = (r"^#+ [^\d\n]{0,12}\d", r"^\**\d+[.)、]", r"^[-*+] ", r"^## ")
     counts = (len(re.findall(mark, text, re.MULTILINE)) for mark in marks)
     return next(filter(None, counts), len(body))
 

@@ -22,6 +22,8 @@ def without_invented_links(prose: str, supplied: str) -> tuple[str, list[str]]:
         if is_supplied(found["to"], supplied):
             return found[0]
         removed.append(found["to"])
+        if found["label"].isdecimal():  # bare, a citation's number would join the word before
+            return f"[{found['label']}]"
         return _LINK.sub(link, found["label"])  # an image may be a link's label
 
     return _LINK.sub(link, prose), list(dict.fromkeys(removed))

@@ -2,12 +2,13 @@
 
 from typing import Literal
 
-from langgraph.types import Command, Send
+from langgraph.types import Command
 
 from agent.briefing import Briefing, briefed
 from agent.context import Context, Progress
 from agent.document.lengths import size_of
 from agent.document.structure import FRONT, new_section, parse, with_known_ids
+from agent.drafting.parallel import branches
 from agent.drafting.writer import whole_prompt, write, write_section
 from agent.state import Part, State, Update, empty_draft, plan_of
 
@@ -30,8 +31,7 @@ async def prepare(state: State, context: Context) -> Command[Literal["draft", "d
         "declined": [],
     }
     if brief["parallel"] and plan["length"] > SHORTEST_PARALLEL and len(names) >= FEWEST_PARALLEL:
-        branches = (state | {"draft": draft, "unwritten": [name]} for name in names[1:-1])
-        return Command(goto=[Send("draft_body", branch) for branch in branches], update=update)
+        return Command(goto=branches(state | {"draft": draft, "bodies": {}}), update=update)
     return Command(goto="draft", update=update)
 
 

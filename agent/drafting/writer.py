@@ -2,7 +2,7 @@
 
 from agent.briefing import Briefing, clipped, token_cap
 from agent.document.citations import without_inventions
-from agent.document.structure import blocks, new_section, text_of
+from agent.document.structure import blocks, heading_words, new_section, text_of
 from agent.llm.types import Prompt
 from agent.research.material import fitting
 from agent.state import Part, plan_of
@@ -25,6 +25,8 @@ def whole_prompt(briefing: Briefing) -> Prompt:
 async def write(prompt: Prompt, briefing: Briefing) -> tuple[str, list[str]]:
     """The text, and the invented citations and links that were taken out of it."""
     text = await once(prompt, briefing.context.models.write, briefing.context)
+    if text.startswith(("```markdown\n", "```md\n")) and text.endswith("\n```"):
+        text = text.partition("\n")[2].removesuffix("```").strip()  # it would all count as code
     return without_inventions(text, briefing.state["passages"], briefing.evidence())
 
 
@@ -32,9 +34,14 @@ async def write_section(
     part: Part, written: Article, briefing: Briefing
 ) -> tuple[Section, list[str]]:
     text, removed = await write(_section_prompt(part, written, briefing), briefing)
-    opens_with_heading = blocks([Section(id=part["id"], text=text)])[0].level in (1, 2)
-    needs_heading = plan_of(briefing.state)["has_headings"] and not opens_with_heading
-    return new_section(part["id"], part["heading"] if needs_heading else "", text), removed
+    plan, body = plan_of(briefing.state), blocks([Section(id=part["id"], text=text)])
+    heading = part["heading"] if plan["has_headings"] else ""
+    if body and body[0].level == 1 and heading_words(body[0].text) == plan["title"]:
+        del body[0]  # the article has its title already
+    if body and (body[0].level in (1, 2) or heading_words(body[0].text).strip("*") == heading):
+        own = body.pop(0)  # in whatever way it was set, it becomes a main heading
+        heading = heading_words(own.text) if own.level else heading
+    return new_section(part["id"], heading, "".join(one.text + one.gap for one in body)), removed
 
 
 def _section_prompt(part: Part, written: Article, briefing: Briefing) -> Prompt:

@@ -8,14 +8,13 @@ from langgraph.types import Command
 from agent.briefing import EXCHANGES_SHOWN, Briefing, briefed, clipped
 from agent.context import Context
 from agent.document.citations import without_references
-from agent.document.lengths import MAX_LENGTH
 from agent.llm.types import Prompt
 from agent.planning import own_draft
-from agent.planning.plan import PLAN_TOKENS, is_too_long, propose, with_reading
+from agent.planning.plan import PLAN_TOKENS, is_too_long, propose, too_long, with_reading
 from agent.planning.schemas import BriefReading, Reading
 from agent.research.material import take_in
 from agent.sources.fetching import links_in
-from agent.state import Brief, Notice, State, Update, blank, notice
+from agent.state import Brief, Notice, Reply, State, Update, blank, notice
 
 Next = Command[Literal["listen", "answer", "research", "prepare", "publish"]]
 ATTACHMENT_TOKENS = 400  # enough to tell a draft from a source
@@ -23,8 +22,14 @@ ATTACHMENT_TOKENS = 400  # enough to tell a draft from a source
 
 async def intake(state: State, context: Context) -> Next:
     """Read the request: brief and plan."""
+    earlier = state["brief"]
     briefing = await briefed(state | {"brief": await _with_request(state, context)}, context)
     state = briefing.state
+    # It may have taken several messages.
+    request = state["replies"][0] | {
+        "text": state["brief"]["request"],
+        "uploads": state["brief"]["files"],
+    }
     attachment = await own_draft.attached(state, context)
     has_material = bool(attachment) or await _has_material(state, context)
     reading = await context.models.fill(_prompt(briefing, attachment, has_material), Reading)
@@ -37,26 +42,25 @@ async def intake(state: State, context: Context) -> Next:
         return await own_draft.adopt(own, reading, briefing, done)
     is_small = reading.job == "small" or (reading.job == "chat" and reading.is_command)
     if is_small and not context.options.unattended:
-        return Command(goto="answer", update=done | _as_small_job(state))
+        return Command(goto="answer", update=done | _as_small_job(request, state))
     if reading.job == "chat" and not context.options.unattended:
         # A stated preference is answered by the line that says it was learned.
         answers = {"asked": state["asked"], "notices": learning or [_chat(reading)]}
-        return Command(goto="listen", update=done | answers)
+        kept = {} if learning else {"brief": earlier | {"files": request["uploads"]}}
+        return Command(goto="listen", update=done | answers | kept)
     if reading.follows_talk:
         state = await _with_talk(state, context)
         briefing, has_material = replace(briefing, state=state), await _has_material(state, context)
     brief = with_reading(state["brief"], reading.brief or BriefReading(), context)
     if is_too_long(brief):
-        return _reply_with(notice("too_long", limit=MAX_LENGTH), done)
-
-    for reply in state["replies"]:
-        _, problems = await take_in(reply, state, context)
-        done["notices"] += problems
+        return too_long(state, done)
     if reading.job != "write" and _may_ask(state, context):
         question = notice("ask", text=reading.reply) if reading.reply else notice("ask_topic")
         asking = {"stage": "asking", "asked": reading.reply or "ask_topic", "brief": brief}
         return _reply_with(question, done | asking)
-    done |= {"stage": "plan", "brief": brief}
+
+    _, problems = await take_in(request, state, context)
+    done |= {"stage": "plan", "brief": brief, "notices": [*learning, *problems]}
     if reading.brief and reading.plan and not has_material:
         return await propose(reading.brief, reading.plan, briefing, done)
     return Command(goto="research", update=done)
@@ -70,10 +74,8 @@ def _chat(reading: Reading) -> Notice:
     return notice("say", text=reading.reply) if reading.reply.strip() else notice("how_to_ask")
 
 
-def _as_small_job(state: State) -> Update:
+def _as_small_job(job: Reply, state: State) -> Update:
     """It starts no article, so its request is not kept as one's."""
-    uploads = [key for reply in state["replies"] for key in reply["uploads"]]
-    job = state["replies"][0] | {"text": state["brief"]["request"], "uploads": uploads}
     fresh = {"stage": "idle", "brief": blank()["brief"], "next": "listen"}
     return fresh | {"questions": [*state["questions"], job]}
 
@@ -99,7 +101,8 @@ async def _with_request(state: State, context: Context) -> Brief:
     brief, replies = state["brief"], state["replies"]
     texts = [brief["request"], *(reply["text"] for reply in replies)]
     by = brief["by"] if brief["request"] else replies[0]["by"]
-    brief = brief | {"request": "\n\n".join(filter(None, texts)), "by": by}
+    files = [*(key for reply in replies for key in reply["uploads"]), *brief["files"]]
+    brief = brief | {"request": "\n\n".join(filter(None, texts)), "by": by, "files": files}
     key = replies[0]["original"]
     if key and (article := await context.thread.uploads.get(key)):
         room = context.models.context_tokens // 4

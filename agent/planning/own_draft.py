@@ -17,6 +17,7 @@ from agent.versions import next_version
 
 # What belongs to a text on either side of its words: "# " and a quotation mark, or a full stop.
 _OPENING = re.compile(r"(?:^[#>*+\- \t]+)?[*_\"“'‘(\[《「]*\Z", re.MULTILINE)
+_MARKS = r"[^\w\n]{0,8}"
 _CLOSING = re.compile(r"[^\w\s]*(?:\s*\Z)?")
 
 
@@ -27,7 +28,7 @@ class OwnDraft(NamedTuple):
 
 async def attached(state: State, context: Context) -> str:
     """The first file's text, or the article from which this one is to be made."""
-    keys = [key for one in state["replies"] for key in (one["original"], *one["uploads"]) if key]
+    keys = [key for key in (state["replies"][0]["original"], *state["brief"]["files"]) if key]
     upload = await context.thread.uploads.get(keys[0]) if keys else None
     return upload["text"] if upload else ""
 
@@ -37,16 +38,32 @@ def find(reading: Reading, message: str, attachment: str) -> OwnDraft | None:
     first, last = (
         _as_written(words, message) for words in (reading.text_starts, reading.text_ends)
     )
-    if not first:
+    if not first or _opens(attachment, first):  # the message only names the file's title
         return OwnDraft(message, attachment) if attachment else None
-    start = message.index(first)
-    end = message.rindex(last) + len(last) if last and last in message[start:] else len(message)
+    start = _start(first, message)
+    end = _end(last, message) if last and last in message[start:] else len(message)
     opening, closing = _OPENING.search(message, 0, start), _CLOSING.match(message, end)
     assert opening
     assert closing
     start, end = opening.start(), closing.end()
     around = (part.strip("`:： \n") for part in (message[:start], message[end:]))
     return OwnDraft("\n".join(filter(None, around)), message[start:end])
+
+
+def _opens(text: str, first: str) -> bool:
+    return bool(find_quote(first, text[: 2 * len(first)]))
+
+
+def _start(first: str, message: str) -> int:
+    """The instruction may quote the same words. The text is set off by a line break or a colon."""
+    set_off = re.search(rf"(?:^|[:：] ?){_MARKS}({re.escape(first)})", message, re.MULTILINE)
+    return set_off.start(1) if set_off else message.index(first)
+
+
+def _end(last: str, message: str) -> int:
+    """An instruction that follows may quote them too, but not as the end of a line."""
+    ends = re.finditer(rf"{re.escape(last)}(?={_MARKS}$)", message, re.MULTILINE)
+    return max((one.end() for one in ends), default=message.rindex(last) + len(last))
 
 
 def _as_written(words: str, message: str) -> str:
@@ -62,7 +79,7 @@ async def adopt(own: OwnDraft, reading: Reading, briefing: Briefing, done: Updat
     language = (reading.brief and reading.brief.language) or "English"
     draft = empty_draft(language) | {"sections": parse(own.text)}
     request = state["replies"][0] | {"text": own.instruction, "uploads": []}
-    files = [key for reply in state["replies"] for key in reply["uploads"]]
+    files = state["brief"]["files"]
     others = files if own.text in state["brief"]["request"] else files[1:]
     added, _ = await take_in(request | {"text": "", "uploads": others}, state, context)
     update = {

@@ -10,7 +10,7 @@ from agent.briefing import Briefing, briefed
 from agent.context import Context
 from agent.document.lengths import MAX_LENGTH, aim, bounds, in_words, share_out
 from agent.gates import Gate
-from agent.planning.schemas import BriefReading, Entry, Length, Planning, Proposal
+from agent.planning.schemas import BriefReading, Length, Planning, Proposal
 from agent.research.material import Corpus, fitting
 from agent.state import Brief, Part, Plan, State, Update, notice
 from memory.articles import Limit, Passages
@@ -19,6 +19,7 @@ USUAL_LENGTH = 800  # words, if the model gives no estimate
 PASSAGES_A_SECTION = 3
 MOST_NEEDS = 3
 PLAN_TOKENS = 6000
+_SHORTER = f"That is past my limit of {MAX_LENGTH} words. How long is it to be instead?"
 _PASSAGE_ID = re.compile(r"S\d+-\d+")
 
 
@@ -50,11 +51,16 @@ async def propose(
         for limit in _limits(entry.limits, name)
     ]
     brief["limits"] += item_limits
+    brief["checklist"] = _fit_to_show(brief["checklist"], briefing)
     if is_too_long(brief):
-        return _too_long(state, update)
+        return too_long(state, update)
 
-    total = _planned_length(brief, proposal.sections)
-    budgets = share_out(total, [entry.words for entry in proposal.sections])
+    sizes = [
+        _within_limits(max(entry.words, 0), name, brief)
+        for name, entry in zip(parts, proposal.sections, strict=True)
+    ]
+    total = _within_limits(sum(sizes) or USUAL_LENGTH, "", brief)
+    budgets = share_out(total, sizes)
     outline = [
         Part(id=name, heading=entry.heading, points=entry.points, passages=[], budget=budget)
         for name, entry, budget in zip(parts, proposal.sections, budgets, strict=True)
@@ -63,12 +69,12 @@ async def propose(
     update = update | {
         "brief": brief,
         "plan": Plan(
-            title=proposal.title,
+            title=proposal.title.strip() or proposal.sections[0].heading,
             audience=reading.readers,
             kind=reading.form,
             claim=proposal.claim,
             structure=proposal.approach,
-            needs=proposal.needs[:MOST_NEEDS],
+            needs=_fit_to_show(proposal.needs, briefing)[:MOST_NEEDS],
             length=total,
             # Headings mark off the items.
             has_headings=proposal.has_headings or proposal.is_set or bool(item_limits),
@@ -101,11 +107,22 @@ def with_reading(brief: Brief, reading: BriefReading, context: Context) -> Brief
 
 
 def _limits(lengths: Sequence[Length], section: str) -> list[Limit]:
-    return [
-        Limit(section=section, unit=one.unit, least=one.least, most=one.most, target=one.target)
-        for one in lengths
-        if min(one.least, one.most, one.target) >= 0 and (one.least or one.most or one.target)
-    ]
+    """Each can be met: a range runs upwards, and a target lies within it."""
+    limits: list[Limit] = []
+    for one in lengths:
+        least, most, target = (max(amount, 0) for amount in (one.least, one.most, one.target))
+        least, most = (most, least) if least > most > 0 else (least, most)
+        target = target if least <= target <= (most or target) else 0
+        limit = Limit(section=section, unit=one.unit, least=least, most=most, target=target)
+        if (least or most or target) and limit not in limits:
+            limits.append(limit)
+    return limits
+
+
+def _fit_to_show(lines: Sequence[str], briefing: Briefing) -> list[str]:
+    """The thread reads the plan. A private rule holds without being on it."""
+    said = briefing.said_by_people()
+    return [line for line in lines if line.strip() and not briefing.gives_away(line, beyond=said)]
 
 
 def is_too_long(brief: Brief) -> bool:
@@ -118,27 +135,32 @@ def is_too_long(brief: Brief) -> bool:
     return max([in_items, *(words for _, words in needed)]) > MAX_LENGTH
 
 
-def _too_long(state: State, update: Update) -> Command[Any]:
-    """The last plan stands, without the note that asked for too much. Or there is no request."""
+def too_long(state: State, update: Update) -> Command[Any]:
+    """The last plan stands, without the note that asked for too much. Or the request waits."""
     brief = state["brief"]
     if state["plan"]:
         gate = str(Gate(state["article"], "plan", state["plans"]))
         back: Update = {"brief": brief | {"notes": brief["notes"][:-1]}, "gate": gate}
     else:
-        back = {"brief": brief | {"request": ""}, "stage": "idle"}
-    refusal = notice("too_long", limit=MAX_LENGTH)
-    return Command(goto="listen", update=update | back | {"notices": [refusal]})
+        back = {"brief": brief, "stage": "asking", "asked": _SHORTER}
+    notices = [*update.get("notices", []), notice("too_long", limit=MAX_LENGTH)]
+    return Command(goto="listen", update=update | back | {"notices": notices})
 
 
-def _planned_length(brief: Brief, sections: Sequence[Entry]) -> int:
-    """In words. A limit sets it, but a ceiling only lowers the model's estimate."""
-    total = sum(max(entry.words, 0) for entry in sections) or USUAL_LENGTH
+def _within_limits(total: int, section: str, brief: Brief) -> int:
+    """In words. A limit sets it, but a ceiling only lowers the model's estimate, if it gave one."""
     for limit in sorted(brief["limits"], key=lambda limit: not bounds(limit)[0]):
-        if not limit["section"] and (
+        if limit["section"] == section and (
             words := in_words(aim(limit, brief["language"]), limit["unit"], brief["language"])
         ):
             least, most = bounds(limit)
-            total = words if least and most else max(total, words) if least else min(total, words)
+            total = (
+                words
+                if least and most
+                else max(total, words)
+                if least
+                else min(total or words, words)
+            )
     return min(total, MAX_LENGTH)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from memory.articles import Unit
 
@@ -34,7 +34,7 @@ class Entry(BaseModel):
 
 class Proposal(BaseModel):
     approach: str = ""
-    title: str
+    title: str = ""
     claim: str = ""
     has_headings: bool = True
     is_set: bool = Field(default=False, description="its sections are separate texts, used apart")
@@ -61,3 +61,9 @@ class Reading(BaseModel):
     text_ends: str = ""
     brief: BriefReading | None = None
     plan: Proposal | None = None
+
+    @field_validator("plan", mode="before")
+    @classmethod
+    def _none_if_empty(cls, plan: object) -> object:
+        """Asked for no plan, a model may give one with nothing in it."""
+        return None if isinstance(plan, dict) and not plan.get("sections") else plan

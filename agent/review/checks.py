@@ -15,6 +15,7 @@ from agent.document.links import is_supplied
 from agent.document.structure import blocks, text_of
 from agent.document.text import sentences, shingles, shortened, without_code
 from agent.sources.fetching import links_in
+from agent.state import State
 from agent.style.active import Style
 from memory.articles import Article, Finder, Issue, Measure, Passages
 
@@ -75,7 +76,9 @@ def _figures(subject: Subject) -> Iterator[Issue]:
 
 
 def _unsupplied_sources(subject: Subject) -> Iterator[Issue]:
-    for sentence in subject.sentences:
+    # Footnotes and the definitions of links are where sources are most often offered.
+    notes = (without_code(one.text) for one in blocks(subject.article) if one.kind == "code")
+    for sentence in [*subject.sentences, *(line for one in notes for line in one.splitlines())]:
         links = [one for one in links_in(sentence) if not is_supplied(one, subject.supplied)]
         numbers = _NUMBERED_CITATION.findall(without_code(sentence))
         if made_up := ", ".join([*links, *(one for one in numbers if one not in subject.supplied)]):
@@ -89,6 +92,17 @@ CHECKS: list[Callable[[Subject], Iterator[Issue]]] = [
     _figures,
     _unsupplied_sources,
 ]
+
+
+def unmarked_items(state: State) -> list[Issue]:
+    """An item of a first draft that has a limit, but not the heading by which it is measured."""
+    draft = state["draft"]
+    lost = {one["section"] for one in draft["limits"]} - {one["id"] for one in draft["sections"]}
+    return [
+        _finding("missing_section", name, "", f"It needs a heading of its own: ## {name}")
+        for part in state["outline"]
+        if part["id"] in lost and not state["version"] and (name := part["heading"])
+    ]
 
 
 def length_issue(measure: Measure, language: str) -> Issue:

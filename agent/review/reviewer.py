@@ -8,7 +8,7 @@ from agent.context import side_by_side
 from agent.document import lengths
 from agent.document.citations import cited
 from agent.document.structure import text_of
-from agent.document.text import find_quote, length
+from agent.document.text import find_quote, length, sentence_ends
 from agent.llm.types import Prompt
 from agent.research.material import fitting
 from agent.review import checks
@@ -29,12 +29,11 @@ async def assess(briefing: Briefing, earlier: Review | None) -> Review:
     supplied = await _supplied(briefing)
     subject = checks.Subject(draft["sections"], state["passages"], supplied, briefing.style)
     claims = await judge_claims(subject.sentences, earlier["claims"] if earlier else [], briefing)
-    measures = lengths.measures(draft)
+    measures = lengths.measures(draft, is_sample=state["brief"]["is_sample"])
     sizes = [checks.length_issue(one, draft["language"]) for one in measures if lengths.miss(one)]
-    certain = [unsupported(claim) for claim in claims if not claim["supported"]]
-    # What counts as an item is for a reader to say. Any other length is a fact.
-    found = [one for one in sizes if one["measure"]["limit"]["unit"] == "items"]
-    certain += [one for one in sizes if one not in found]
+    found = [one for one in sizes if lengths.is_estimate(one["measure"], draft["sections"])]
+    certain = [*(one for one in sizes if one not in found), *checks.unmarked_items(state)]
+    certain += [unsupported(claim) for claim in claims if not claim["supported"]]
     found = [*found, *checks.findings(subject)][:MOST_FINDINGS]
 
     def prompt_with(text: str, *, is_whole: bool = False) -> Prompt:
@@ -48,20 +47,21 @@ async def assess(briefing: Briefing, earlier: Review | None) -> Review:
             is_shown=bool(state["version"]),
             passages=fitting(ids, state["passages"], briefing.context),
             measures=[(one, lengths.room(one, draft["language"])) for one in measures],
-            certain=certain,
+            certain=certain[:MOST_FINDINGS],
             found=found,
-            earlier=earlier,
+            earlier=earlier and earlier | {"issues": earlier["issues"][:MOST_FINDINGS]},
             declined=state["declined"],
             requests=draft["requests"],
         )
 
-    parts = windows(draft["sections"], briefing.room_after(prompt_with("")))
+    parts = windows(draft["sections"], briefing.room_after(prompt_with("")), may_cut_blocks=True)
     verdicts = await side_by_side(
         briefing.context.models.fill(prompt_with(text_in(part), is_whole=len(parts) == 1), Verdict)
         for part in parts
     )
     excused = {number for verdict in verdicts for number in verdict.excused}
     issues = [*certain, *(one for n, one in enumerate(found, 1) if n not in excused)]
+    overruled = [one["measure"] for one in sizes if one not in issues]
     issues += _criticisms(verdicts, issues, briefing)
     checklist = _checklist(verdicts, briefing)
     issues += _unmet(checklist, issues)
@@ -73,8 +73,8 @@ async def assess(briefing: Briefing, earlier: Review | None) -> Review:
         issues=sorted(issues, key=lambda issue: SEVERITIES.index(issue["severity"])),
         claims=claims,
         checklist=checklist,
-        measures=measures,
-        doubts=list(_doubts(verdicts, subject.sentences))[:MOST_DOUBTS],
+        measures=[one for one in measures if one not in overruled],
+        doubts=list(_doubts(verdicts, subject.sentences, briefing))[:MOST_DOUBTS],
     )
 
 
@@ -101,7 +101,7 @@ def _criticisms(
 def _as_issue(criticism: Criticism, quote: str, briefing: Briefing) -> Issue:
     problem, fix, severity = criticism.problem, criticism.fix, criticism.severity
     # The whole thread reads a criticism, so it must not repeat a rule that was given in private.
-    if briefing.style.is_given_away_by(f"{problem} {fix}", briefing.context.channel.channel):
+    if briefing.gives_away(f"{problem} {fix}"):
         fix = "Make this follow the author's own style."
         return Issue(found_by="style_rule", severity=severity, quote=quote, subject=quote, fix=fix)
     return Issue(found_by="reviewer", severity=severity, quote=quote, subject=problem, fix=fix)
@@ -128,10 +128,13 @@ def _unmet(checklist: Sequence[Requirement], issues: Sequence[Issue]) -> list[Is
     ]
 
 
-def _doubts(verdicts: Sequence[Verdict], sentences: Sequence[str]) -> Iterator[Doubt]:
+def _doubts(
+    verdicts: Sequence[Verdict], sentences: Sequence[str], briefing: Briefing
+) -> Iterator[Doubt]:
     """Each with its whole sentence, as the text has it."""
     left = list(sentences)
     for risk in (risk for verdict in verdicts for risk in verdict.to_check):
-        if sentence := next((one for one in left if find_quote(risk.quote, one)), None):
+        opening = risk.quote[: next(iter(sentence_ends(risk.quote)), None)]
+        if sentence := next((one for one in left if find_quote(opening, one)), None):
             left.remove(sentence)
-            yield Doubt(text=sentence, why=risk.why)
+            yield Doubt(text=sentence, why="" if briefing.gives_away(risk.why) else risk.why)

@@ -9,36 +9,43 @@ from agent.briefing import Briefing, briefed
 from agent.context import Context, side_by_side
 from agent.document.citations import cited, without_inventions
 from agent.document.lengths import room, size_of
-from agent.document.structure import Block, text_of
+from agent.document.structure import Block, parse, text_of, with_known_ids
 from agent.document.text import length, shortened
 from agent.llm.types import Prompt
 from agent.research.material import fitting
+from agent.review.checks import unmarked_items
 from agent.review.patches import Patch, patched
 from agent.review.schemas import Revision
 from agent.review.windows import text_in, windows
 from agent.state import State
-from memory.articles import Issue, Review
+from memory.articles import Issue, Review, Section
 
 REVISION_TOKENS = 8000
+MOST_ISSUES = 40  # of one round, the worst first
 
 
 async def revise(state: State, context: Context) -> Command[Literal["review"]]:
     """Patch every open issue."""
     assert state["loop"] is not None
     briefing, review = await briefed(state, context), state["loop"]["best"]["review"]
-    article = state["draft"]["sections"]
+    article, review = (
+        state["draft"]["sections"],
+        review | {"issues": review["issues"][:MOST_ISSUES]},
+    )
     tokens = briefing.room_after(_prompt([], review["issues"], review, briefing))
     revisions = await side_by_side(
         _revise(window, issues, review, briefing)
         for window in windows(article, tokens)
         if (issues := _issues_in(window, review))
     )
-    patches, removed = [], []
-    for patch in (patch for some, _ in revisions for patch in some):
-        new, invented = without_inventions(patch.new, state["passages"], briefing.evidence())
-        patches.append(patch.model_copy(update={"new": new}))
+    revised, removed, evidence = [], [], briefing.evidence()
+    for section in patched(article, [patch for some, _ in revisions for patch in some]):
+        text, invented = without_inventions(section["text"], state["passages"], evidence)
+        revised.append(Section(id=section["id"], text=text))
         removed += invented
-    revised = patched(article, patches)
+    if unmarked_items(state):  # the patches may have given them their headings
+        planned = [(part["id"], part["heading"]) for part in state["outline"]]
+        revised = with_known_ids(parse(text_of(revised)), planned)
     return Command(
         goto="review",
         update={

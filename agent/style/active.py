@@ -67,11 +67,16 @@ class Style:
         lead = "The author accepted these edits to other articles. Match the taste, not the facts."
         return "\n".join([lead, *parts]) if parts else ""
 
-    def is_given_away_by(self, text: str, channel: str) -> bool:
-        """Whether a text for this channel repeats most of a rule that was given in private."""
-        said = keywords(text)
+    def is_given_away_by(self, text: str, channel: str, *, beyond: str = "") -> bool:
+        """Whether a text for this channel repeats most of a rule that was given in private.
+
+        `beyond` is what the channel has read already.
+        """
+        said, known = keywords(text), keywords(beyond)
         secrets = (keywords(r["text"]) for r in self.own if _is_hidden(r["origin"], channel))
-        return any(2 * len(secret & said) > len(secret) for secret in secrets)
+        return any(
+            2 * len(secret & said) > len(secret) and secret & said - known for secret in secrets
+        )
 
 
 async def load_style(context: Context, *, person: str) -> Style:

@@ -12,11 +12,11 @@ from bots.messages import Markdown, Words, joined, lines, paragraphs, titled
 def plan_card(state: State, words: Words, *, before: Sequence[str], house: int, own: int) -> Card:
     """`before` holds the last plan's headings; `house` and `own` count the rules in force."""
     plan, brief = plan_of(state), state["brief"]
+    estimate = amount(plan["length"], brief["language"], words)
     about = [
         plan["audience"] and words("plan.audience", audience=plan["audience"]),
         plan["kind"][:1].upper() + plan["kind"][1:],
-        _limits("", brief, words)
-        or words("limit.free", amount=amount(plan["length"], brief["language"], words)),
+        _limits("", brief, words) if brief["limits"] else words("limit.free", amount=estimate),
         words.language_name(brief["language"]),
     ]
     head = lines(

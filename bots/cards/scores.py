@@ -105,7 +105,8 @@ def _open_issues(issues: Sequence[Issue], language: str, words: Words) -> Markdo
 def _issue(issue: Issue, language: str, words: Words) -> Markdown:
     if "measure" in issue:
         return words("issue.measure", measure=measure_text(issue["measure"], language, words))
-    key = "missing" if issue["found_by"] == "reviewer" and not issue["quote"] else issue["found_by"]
+    unquoted = {"reviewer": "missing", "style_rule": "own_style"} if not issue["quote"] else {}
+    key = unquoted.get(issue["found_by"], issue["found_by"])
     return words(
         f"issue.{key}", quote=_cut(issue["quote"], LONGEST_QUOTE), subject=issue["subject"]
     )

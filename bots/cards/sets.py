@@ -3,7 +3,8 @@
 import re
 
 from agent.document.citations import without_marks
-from agent.document.structure import blocks, heading_of, is_main_heading
+from agent.document.lengths import body_blocks
+from agent.document.structure import heading_of
 from agent.state import State
 from bots.delivery.card import NOTHING
 from bots.messages import Markdown, as_markdown, paragraphs
@@ -18,18 +19,19 @@ def items_text(version: Version, state: State, *, changed_since: Version | None 
     """Nothing, for a piece that is no set. Citations stay in the file, as nobody pastes them."""
     if not is_set(state):
         return NOTHING
-    known = _items(changed_since) if changed_since else []
-    shown = (item for item in _items(version) if item not in known)
+    known = _items(changed_since, state) if changed_since else []
+    shown = (item for item in _items(version, state) if item not in known)
     return paragraphs(*(part for label, text in shown for part in (_bold(label), _fenced(text))))
 
 
-def _items(version: Version) -> list[tuple[str, str]]:
+def _items(version: Version, state: State) -> list[tuple[str, str]]:
     article = version["draft"]["sections"]
-    bodies = dict.fromkeys((section["id"] for section in article), "")
-    for block in blocks(article):
-        if not is_main_heading(block):
-            bodies[block.section] += block.text + block.gap
-    items = ((heading_of(one), without_marks(bodies[one["id"]]).strip()) for one in article)
+
+    def body(name: str) -> str:
+        some = body_blocks(article, name, has_note=state["brief"]["is_sample"])
+        return without_marks("".join(block.text + block.gap for block in some)).strip()
+
+    items = ((heading_of(one), body(one["id"])) for one in article)
     return [(label, text) for label, text in items if text]
 
 

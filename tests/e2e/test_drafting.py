@@ -9,7 +9,7 @@ from agent.llm.tokens import estimate_tokens
 from tests.e2e.team import REQUEST
 from tests.servers.model import Status
 from tests.servers.replies.text import prose, tagged
-from tests.servers.writer import HEADINGS, verdict
+from tests.servers.writer import HEADINGS, TITLE, verdict
 
 LONG = "3,600 words on why we moved to trunk-based development"
 FAST = f"{REQUEST}, fast"
@@ -146,3 +146,17 @@ async def test_gaps_are_listed_and_approving_with_them_asks_once(team):
     assert not warning.files
     final = await team.click(thread, "Ann", "Approve with gaps")
     assert "[TK: how long the release took]" in final.article
+
+
+async def test_a_section_has_one_heading_however_the_writer_sets_it(team):
+    openings = [f"# {TITLE}\n\n## {{}}", "# {}", "### {}", "**{}**"]
+    texts = [
+        f"{how.format(one)}\n\n{prose(900, one)}"
+        for how, one in zip(openings, HEADINGS, strict=True)
+    ]
+    team.writer.on("draft_section", *texts[:3], f"```markdown\n{texts[3]}\n```")
+    article = team.said(await team.drafted(text=LONG)).article
+    assert re.findall("^[#*`].+", article, re.MULTILINE) == [
+        f"# {TITLE}",
+        *(f"## {one}" for one in HEADINGS),
+    ]

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.servers.replies.text import prose, tagged
+from tests.servers.writer import verdict
 
 
 def reads(team, *, sections=None, **brief):
@@ -108,7 +109,73 @@ async def test_a_length_past_the_limit_is_refused_and_the_thread_goes_on(team, f
     assert "limit of 20,000 words" in team.said(thread).text
     assert len(team.calls()) == 1
 
-    plan = await team.reply(thread, "Ann", "900 words on whales", mention=True)
+    plan = await team.reply(thread, "Ann", "900 words, then")
     assert "**Plan v1**" in plan.text
+    assert "whales" in tagged(team.calls()[-1], "request")
+    assert ("Sources: notes.md" in plan.text) == bool(files)
     assert "limit of 20,000 words" in (await team.reply(thread, "Ann", "Make it 30,000 words")).text
     assert "900 words" in (await team.reply(thread, "Ann", "approve")).text
+
+
+async def test_sloppy_numbers_become_limits_that_can_be_met(team):
+    for limit, shown in [
+        ({"least": 1000, "most": 800}, "800 to 1,000 words"),
+        ({"least": -1, "most": 400, "target": None}, "at most 400 words"),
+        ({"least": 1500, "target": 1200}, "at least 1,500 words"),
+        ({"target": 0}, "about 800 words, as you set no length"),
+    ]:
+        reads(team, limits=[limit, limit])
+        assert f"Post · {shown} · " in team.said(await team.ask("Ann", "A post")).text
+
+
+async def test_an_empty_plan_is_no_plan(team):
+    team.writer.on("intake", {"job": "write", "plan": {"title": None, "sections": []}})
+    assert "**Plan v1**" in team.said(await team.ask("Ann")).text
+    assert [call.step for call in team.calls()] == ["intake", "plan"]
+
+
+@pytest.mark.parametrize("job", ["vague", "chat"])
+async def test_a_file_waits_for_the_message_that_says_what_it_is_for(team, job):
+    own = f"# Ours\n\n{prose(50, 1)}\n"
+    team.writer.on("intake", {"job": job, "reply": "What shall I do?"}, {"job": "review"})
+    thread = await team.ask("Ann", "Here you are", files={"ours.md": own.encode()})
+    assert (await team.reply(thread, "Ann", "review it", mention=True)).article == own
+
+
+async def test_items_without_their_headings_are_given_them_and_then_measured(team):
+    teas = [{"heading": name, "limits": [{"target": 50}]} for name in ("Green", "Black")]
+    reads(team, sections=teas)
+    team.writer.on("draft", f"# Teas\n\n**Green**\n\n{prose(50, 1)}\n\n**Black**\n\n{prose(50, 2)}")
+    patches = [{"at": "1.1", "new": "## Green"}, {"at": "1.3", "new": "## Black"}]
+    team.writer.on("revise", {"patches": patches})
+    draft = team.said(await team.drafted(text="Two descriptions of 50 words each"))
+
+    assert "The plan expects about 100 words" in team.calls("draft")[0].user
+    assert "## Black" in tagged(team.calls("revise")[0], "issues")
+    assert "✓ Green: 50 words (asked: 50 words) · ✓ Black: 50 words" in draft.text
+    assert "you set no length" not in draft.text
+
+
+async def test_a_count_that_the_reviewer_overrules_is_not_shown_as_missed(team):
+    reads(team, limits=[{"unit": "items", "target": 3}])
+    team.writer.on("draft", "Rest, eat and walk.")
+    team.writer.on("review", verdict(9, excused=[1]))
+    assert "✗" not in team.said(await team.drafted(text="Three tips")).text
+
+
+async def test_no_card_gives_away_a_private_rule(team):
+    await team.ask("Ann", "remember never hint at the Falcon layoffs", channel="private-plans")
+    secret = "No hint of the Falcon layoffs"
+    plan = {"sections": [{"heading": "Flags"}], "needs": [f"{secret}?"]}
+    brief = {"checklist": [secret, "Says why"]}
+    team.writer.on("intake", {"job": "write", "brief": brief, "plan": plan})
+    team.writer.on("draft", "Some of us leave on Monday.")
+    team.writer.on("revise", {"patches": []})
+    faults = {"issues": [{"problem": secret}], "to_check": [{"quote": "leave", "why": secret}]}
+    team.writer.on("review", verdict(9) | faults)
+    said = team.said(await team.drafted(text="A post on flags")).text
+
+    assert "Must have: Says why" in said
+    assert "1. The text goes against one of the author's style rules." in said
+    assert "“Some of us leave on Monday.”" in said
+    assert "Falcon" not in said

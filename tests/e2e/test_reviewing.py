@@ -171,3 +171,19 @@ async def test_a_criticism_does_not_give_away_a_private_rule(team):
     said = await card(team, criticisms(("until Monday", "This hints at the Falcon layoffs.")))
     assert "Against a style rule: “until Monday”" in said
     assert "Falcon" not in said
+
+
+async def test_a_made_up_source_is_found_in_a_footnote_but_a_rules_link_is_supplied(team):
+    ours, made_up = "http://127.0.0.1:9/join", "http://127.0.0.1:9/study"
+    await team.ask("Ann", f"remember always end with a link to {ours}")
+    text = f"Costs fell.[^1] [Join us]({ours}).\n\n[^1]: See {made_up}\n"
+    team.writer.on("draft", text)
+    team.writer.on("revise", {"patches": []})
+    draft = team.said(await team.drafted(text="A post on flags"))
+    assert draft.article == text
+    assert f"Nobody supplied {made_up}." in draft.text
+
+
+async def test_a_doubt_may_quote_two_sentences(team):
+    said = await card(team, verdict(9, to_check=[{"quote": OPENING, "why": "A promise."}]))
+    assert "“Flags let us ship dark code to everyone.” A promise." in said

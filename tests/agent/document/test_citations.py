@@ -1,7 +1,14 @@
 import pytest
 from markdown_it import MarkdownIt
 
-from agent.document.citations import cited, ids_of, render, with_ids, without_marks
+from agent.document.citations import (
+    cited,
+    ids_of,
+    render,
+    with_ids,
+    without_marks,
+    without_references,
+)
 from agent.document.structure import parse
 from agent.state import empty_draft
 
@@ -41,8 +48,9 @@ def test_sources_are_numbered_as_first_cited():
     )
 
 
-def test_the_heading_is_in_the_language_of_the_article():
-    assert rendered("甲[S1-1]。", language="Chinese") == "甲[1]。\n\n## 参考资料\n\n1. a.md\n"
+@pytest.mark.parametrize("language", ["Chinese", "Simplified Chinese", "Mandarin"])
+def test_the_heading_is_in_the_language_of_the_article(language):
+    assert rendered("甲[S1-1]。", language=language) == "甲[1]。\n\n## 参考资料\n\n1. a.md\n"
 
 
 @pytest.mark.parametrize("text", ["Plain.\n", "Cell [S9-1].\n", "`[S1-1]`\n\n```\n[S2-1]\n```\n"])
@@ -61,6 +69,12 @@ def test_a_look_alike_beside_a_citation_stays_as_typed():
 def test_a_title_stays_text(title):
     html = MarkdownIt().render(rendered("A [S1-1].", {"S1-1": passage(title)}))
     assert html.endswith(f"<ol>\n<li>{title}</li>\n</ol>\n")
+
+
+def test_only_the_list_that_code_added_is_taken_off_again():
+    hiring = "# Hiring\n\n## Interviews\n\nAsk.\n\n## References\n\nCall two.\n"
+    assert without_references(hiring) == hiring
+    assert without_references(rendered(f"{hiring}\nAll do [S1-1].")) == f"{hiring}\nAll do.\n\n"
 
 
 def test_marks_go_with_the_space_before_them():

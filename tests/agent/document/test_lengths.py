@@ -5,9 +5,10 @@ from agent.document.structure import parse
 from agent.state import empty_draft
 
 
-def measured(text, language="English", **asked):
+def measured(text, language="English", is_sample=False, **asked):
     limit = {"section": "", "unit": "words", "least": 0, "most": 0, "target": 0} | asked
-    [measure] = measures(empty_draft(language) | {"sections": parse(text), "limits": [limit]})
+    draft = empty_draft(language) | {"sections": parse(text), "limits": [limit]}
+    [measure] = measures(draft, is_sample=is_sample)
     return measure
 
 
@@ -37,6 +38,25 @@ def test_only_what_is_spoken_takes_time():
     assert measured(chinese, "Chinese", unit="seconds", target=30)["value"] == 30
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        "[A bell.] **Baker:** {}",
+        "| Picture | What we hear |\n|---|---|\n| [A bell.] | **Baker:** {} |",
+        "{}\n\n---\n\n*Its particulars are illustrative.*",
+    ],
+)
+def test_labels_and_a_samples_note_are_not_spoken(script):
+    text = script.format("bread " * 60)
+    assert measured(text, is_sample=True, unit="seconds", target=25)["value"] == 24
+
+
+def test_an_item_ends_before_a_rule_or_a_samples_note():
+    text = "## One\n\nBuy it.\n\n---\n\n## Two\n\nTry it.\n\n*All made up.*\n"
+    for name in ("s1", "s2"):
+        assert measured(text, is_sample=True, section=name, unit="characters")["value"] == 7
+
+
 def test_characters_include_spaces_and_a_first_line_that_is_no_title():
     assert measured("Big news\n\nWe ship [S1-1].\n", unit="characters", most=280)["value"] == 18
 
@@ -52,6 +72,7 @@ def test_an_item_is_measured_without_its_label():
     [
         "# Tips\n\nFirst of all.\n\n1. Rest\n   - well\n2. Eat\n3. Walk\n",
         "# Tips\n\n## Why\n\n- a\n\n## Tip 1\n\nx\n\n## Tip 2\n\nx\n\n## Tip 3\n\nx\n",
+        "# Tips\n\n## Why\n\n1. Rest\n2. Eat\n3. Walk\n",
         "# Tips\n\nRest.\n\nEat.\n\nWalk.\n",
     ],
 )

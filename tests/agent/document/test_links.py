@@ -13,6 +13,7 @@ SUPPLIED = "See https://www.real.test/docs, https://real.test/wiki/Git_(tool), a
         ("See ![it](https://made.test/a.png).", "See it.", "https://made.test/a.png"),
         ("See [it](https://eal.test/docs).", "See it.", "https://eal.test/docs"),
         ("See [it](https://real.test/docs/more).", "See it.", "https://real.test/docs/more"),
+        ("All agree[1](https://made.test).", "All agree[1].", "https://made.test"),
         ("All agree [S7-1].", "All agree.", "[S7-1]"),
         ("All agree [S1-1, S7-1].", "All agree [S1-1].", "[S7-1]"),
         ("都同意【S1-1，S7-1】。", "都同意[S1-1]。", "[S7-1]"),

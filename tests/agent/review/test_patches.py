@@ -29,6 +29,29 @@ def test_a_patch_changes_what_it_names_and_nothing_else(patch, old, new):
     assert text_of(patched(parse(TEXT), [Patch(**patch)])) == TEXT.replace(old, new)
 
 
+@pytest.mark.parametrize(
+    ("patch", "old", "new"),
+    [
+        ({"at": "[1.2] (2)", "new": "[1.2] (2)\nSip it."}, "Drink it.\n\n##", "Sip it.\n\n##"),
+        ({"at": "1.1", "old": "[1.1] It is “good”", "new": "Fine"}, "It is “good”", "Fine"),
+        ({"at": "2.heading", "old": "How", "new": "## Brewing"}, "How", "Brewing"),
+        ({"at": "2.heading", "old": "## How", "new": "Brewing"}, "How", "Brewing"),
+        ({"at": "2.1", "new": "## How\n\nSteep it."}, "Boil it. Drink it.", "Steep it."),
+        ({"at": "2", "old": "Drink it.", "new": "Sip it."}, "it. Drink", "it. Sip"),
+    ],
+)
+def test_a_patch_may_repeat_what_the_reviser_was_shown(patch, old, new):
+    assert text_of(patched(parse(TEXT), [Patch(**patch)])) == TEXT.replace(old, new)
+
+
+def test_patches_on_one_block_are_all_made_and_each_on_whole_words():
+    doses = [Patch(at="1.1", old="5 mg", new="2 mg"), Patch(at="1.1", old="Give", new="Take")]
+    assert text_of(patched(parse("Give 25 mg, then 5 mg."), doses)) == "Take 25 mg, then 2 mg."
+    assert (
+        text_of(patched(parse("Give 25 mg, then 5 mg."), doses[::-1])) == "Take 25 mg, then 2 mg."
+    )
+
+
 def test_labels_keep_their_meaning_after_a_move():
     moved = patched(
         parse(TEXT), [Patch(action="move", at="1", new="2"), Patch(at="1.2", new="Sip it.")]
