@@ -62,6 +62,9 @@ async def _open(folder: Path, stack: AsyncExitStack, *, read_only: bool) -> Stor
     inbox = await connect(INBOX, None)
     checkpoints = AsyncSqliteSaver(await connect(CHECKPOINTS, "DEFERRED"))
     await checkpoints.setup()
+    # A cancelled run leaves LangGraph writing in the background. Let the write in hand end, and no
+    # other begin: one that fell between the rollback and `close` would keep the file locked.
+    stack.push_async_callback(checkpoints.lock.acquire)
     store = await stack.enter_async_context(open_store(folder / STORE, pragmas))
     if not read_only:
         await _migrate(inbox, found)

@@ -74,9 +74,9 @@ async def test_a_post_whose_answer_was_lost_is_found_not_repeated(chat, slack, t
 
 @pytest.mark.parametrize("fault", ["500", "garbage", "hang"])
 async def test_an_uncertain_send_is_left_to_the_caller(chat, start, listener, monkeypatch, fault):
+    monkeypatch.setattr("bots.slack.web.TIMEOUT", 1)
     slack = await start()
     thread = await chat.ask("Ann", "hello")
-    monkeypatch.setattr(slack._web, "timeout", 0.2)
     chat.fail(fault)
     with pytest.raises(Unavailable, match=r"chat\.postMessage"):
         await slack.send(listener.events[0].place, "key", Message("Plan"))
