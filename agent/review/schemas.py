@@ -32,6 +32,7 @@ class Verdict(BaseModel):
     excused: list[int] = Field(
         default=[], description="numbers of code's findings that are no fault"
     )
+    slots: list[str] = []
     to_check: list[Risk] = []
     logic: float = Field(ge=0, le=10)
     facts: float = Field(ge=0, le=10)
