@@ -126,6 +126,7 @@ class Review(TypedDict):
     checklist: NotRequired[list[Requirement]]
     measures: NotRequired[list[Measure]]
     doubts: NotRequired[list[Doubt]]
+    slots: NotRequired[list[str]]  # still to be filled in, such as "[Company name]"
 
 
 Making = Literal["writer", "import", "change", "upload", "undo", "restore"]

@@ -5,10 +5,9 @@ from typing import Literal
 from langgraph.types import Command
 
 from agent.context import Context
-from agent.document.structure import text_of
-from agent.document.text import gaps
 from agent.editing.decision import dropped
 from agent.gates import Gate
+from agent.review.gaps import open_gaps
 from agent.state import Approval, State, Update, notice
 
 
@@ -27,12 +26,13 @@ async def _counted(state: State, context: Context) -> Update:
     if named and by["id"] not in named:
         return done | {"notices": [notice("not_an_approver", by=by, names=list(named.values()))]}
 
-    open_gaps = gaps(text_of(state["draft"]["sections"]))
+    review = await context.thread.reviews(state["article"]).get(str(state["version"]))
+    gaps = open_gaps(state["draft"], review)
     # Only an approval sent after the warning confirms it, so a double click cannot.
-    if open_gaps and not state["approvals"] and not Gate.parse(reply["seen"]).warned:
+    if gaps and not state["approvals"] and not Gate.parse(reply["seen"]).warned:
         if gate.warned:
             return done | {"notices": [notice("confirm_gaps_above", by=by)]}
-        warning = notice("confirm_gaps", by=by, gaps=open_gaps)
+        warning = notice("confirm_gaps", by=by, gaps=gaps)
         return done | {"gate": str(gate._replace(warned=True)), "notices": [warning]}
 
     given = {

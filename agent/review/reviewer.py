@@ -75,6 +75,7 @@ async def assess(briefing: Briefing, earlier: Review | None) -> Review:
         checklist=checklist,
         measures=[one for one in measures if one not in overruled],
         doubts=list(_doubts(verdicts, subject.sentences, briefing))[:MOST_DOUBTS],
+        slots=list(dict.fromkeys(slot for verdict in verdicts for slot in verdict.slots)),
     )
 
 

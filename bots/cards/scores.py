@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from agent.document.citations import without_marks
 from agent.document.lengths import miss, size_of
-from agent.document.structure import text_of
-from agent.document.text import gaps, shortened
+from agent.document.text import shortened
+from agent.review.gaps import open_gaps
 from agent.state import State
 from bots.cards.common import bar
 from bots.cards.lengths import amount, measure_text
@@ -13,7 +13,7 @@ from bots.delivery.card import NOTHING
 from bots.messages import Markdown, Words, joined, lines, paragraphs, titled
 from memory.articles import Claim, Issue, Review, Version
 
-MOST_ISSUES, MOST_GAPS, MOST_CLAIMS = 8, 8, 5
+MOST_ISSUES, MOST_GAPS, MOST_CLAIMS = 8, 12, 5
 LONGEST_QUOTE, LONGEST_SENTENCE = 80, 240  # characters
 
 
@@ -45,8 +45,9 @@ def scores_text(
         ),
         _requirements(review, version, words),
     )
+    gaps = joined(" · ", open_gaps(draft, review)[:MOST_GAPS])
     notes = [
-        *(words("scores.gap", what=gap) for gap in gaps(text_of(draft["sections"]))[:MOST_GAPS]),
+        gaps and words("scores.gaps", gaps=gaps),
         *_claims_to_check(review, words),
         words("scores.removed", count=removed) if removed else "",
         words("scores.sample") if state["brief"]["is_sample"] else "",

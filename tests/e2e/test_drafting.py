@@ -137,15 +137,17 @@ async def test_retry_writes_only_the_branch_that_failed(team):
 
 
 async def test_gaps_are_listed_and_approving_with_them_asks_once(team):
-    team.writer.drafts(f"It took [TK: how long the release took]. {prose(190, 'gap')}")
+    gap = "[TK: how long the release took]"
+    team.writer.drafts(f"[Pause] It took {gap}, says [Name]. {prose(190, 'gap')}")
+    team.writer.on("review", verdict(9, slots=["[Name]", gap, "[Not in the text]"]))
     thread = await team.drafted()
-    assert "Gap: how long the release took" in team.said(thread).text
+    assert "To fill in: how long the release took · Name\n" in f"{team.said(thread).text}\n"
 
     warning = await team.reply(thread, "Ann", "approve")
-    assert "still has a gap" in warning.text
+    assert "still has 2 gaps" in warning.text
     assert not warning.files
     final = await team.click(thread, "Ann", "Approve with gaps")
-    assert "[TK: how long the release took]" in final.article
+    assert gap in final.article
 
 
 async def test_a_section_has_one_heading_however_the_writer_sets_it(team):
