@@ -3,13 +3,13 @@
 import regex
 
 from agent.document.citations import render
-from agent.document.structure import title_of
+from agent.document.structure import heading_of, title_of
 from agent.gates import Gate
 from bots.messages import Markdown, Words
 from bots.platform import File
 from memory.articles import Version
 
-LONGEST_NAME = 60
+LONGEST_NAME, LONGEST_UNTITLED = 60, 24  # characters
 
 
 def gate_name(gate: str, words: Words) -> Markdown:
@@ -30,9 +30,13 @@ def markdown_of(version: Version) -> str:
 
 def file_name(version: Version, ending: str) -> str:
     """Only letters and digits come from the title, so it cannot name a path."""
-    title = title_of(version["draft"]["sections"]).casefold()
-    name = "-".join(regex.findall(r"[\p{L}\p{M}\p{N}]+", regex.sub("['’]", "", title)))
-    return f"{name[:LONGEST_NAME].strip('-') or 'article'}{ending}"
+    article = version["draft"]["sections"]
+    title = regex.sub("['’]", "", title_of(article).casefold())
+    name = "-".join(regex.findall(r"[\p{L}\p{M}\p{N}]+", title))
+    longest = LONGEST_NAME if heading_of(article[0]) else LONGEST_UNTITLED
+    if len(name) > longest:
+        name = name[: longest + 1].rpartition("-")[0] or name[:longest]  # whole words, if any fit
+    return f"{name or 'article'}{ending}"
 
 
 def markdown_file(version: Version, *, final: bool = False) -> File:

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from agent.document.citations import without_marks
+from agent.document.languages import counts_characters
 from agent.state import Brief, Part, State, plan_of
 from bots.cards.lengths import amount, limit_text
+from bots.cards.sets import is_set
 from bots.delivery.card import NOTHING, Card
 from bots.messages import Markdown, Words, joined, lines, paragraphs, titled
 
@@ -12,11 +14,10 @@ from bots.messages import Markdown, Words, joined, lines, paragraphs, titled
 def plan_card(state: State, words: Words, *, before: Sequence[str], house: int, own: int) -> Card:
     """`before` holds the last plan's headings; `house` and `own` count the rules in force."""
     plan, brief = plan_of(state), state["brief"]
-    estimate = amount(plan["length"], brief["language"], words)
     about = [
         plan["audience"] and words("plan.audience", audience=plan["audience"]),
         plan["kind"][:1].upper() + plan["kind"][1:],
-        _limits("", brief, words) if brief["limits"] else words("limit.free", amount=estimate),
+        _length(state, words),
         words.language_name(brief["language"]),
     ]
     head = lines(
@@ -45,18 +46,45 @@ def plan_card(state: State, words: Words, *, before: Sequence[str], house: int, 
     return Card(text, buttons_for=gate, ping=brief["by"]["id"], shows=gate)
 
 
+def _length(state: State, words: Words) -> Markdown:
+    """A set has no total unless one was asked for: nobody reads its items as one text."""
+    brief = state["brief"]
+    if brief["limits"] or is_set(state):
+        return _limits("", brief, words)
+    return words("limit.free", amount=amount(plan_of(state)["length"], brief["language"], words))
+
+
 def _limits(section: str, brief: Brief, words: Words) -> Markdown:
     limits = (limit for limit in brief["limits"] if limit["section"] == section)
     return words.listed(limit_text(limit, brief["language"], words) for limit in limits)
 
 
 def _part(number: int, part: Part, state: State, words: Words) -> Markdown:
-    points = joined("; ", (without_marks(point).rstrip(".。") for point in part["points"]))
-    budget = _limits(part["id"], state["brief"], words) or part["budget"]
+    brief = state["brief"]
+    semicolon = "；" if counts_characters(brief["language"]) else "; "
+    points = joined(semicolon, (without_marks(point).rstrip(".。") for point in part["points"]))
+    budget = _limits(part["id"], brief, words) or _budget(part, state, words)
     line = words("plan.part", number=number, heading=part["heading"], budget=budget)
     line = words("plan.points", part=line, points=points) if points else line
-    is_unsupported = state["passages"] and not part["passages"]
-    return joined(" ", [line, words("plan.unsupported")]) if is_unsupported else line
+    return joined(" ", [line, words("plan.unsupported")]) if _lacks_source(part, state) else line
+
+
+def _budget(part: Part, state: State, words: Words) -> Markdown | int:
+    """A bare number is clear only as a share of the total, with no other unit beside it."""
+    brief = state["brief"]
+    if is_set(state) or any(limit["section"] for limit in brief["limits"]):
+        return words("limit.about", amount=amount(part["budget"], brief["language"], words))
+    return part["budget"]
+
+
+def _lacks_source(part: Part, state: State) -> bool:
+    """Passages are matched by shared words.
+
+    So a miss says nothing of a set's item, of a bare heading, or of a plan that matches nowhere,
+    as when its sources are in another language.
+    """
+    can_tell = part["points"] and any(one["passages"] for one in state["outline"])
+    return bool(can_tell) and not is_set(state) and not part["passages"]
 
 
 def _sources(state: State, words: Words) -> Markdown:
