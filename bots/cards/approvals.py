@@ -7,8 +7,9 @@ from agent.state import title
 from bots.cards import status
 from bots.cards.common import gate_name, markdown_file
 from bots.delivery.card import Card
-from bots.messages import bullets, joined, lines, paragraphs
+from bots.messages import Markdown, bullets, joined, lines, paragraphs
 from bots.threads.thread import Thread
+from memory.articles import Author
 
 MOST_GAPS = 20
 
@@ -19,7 +20,7 @@ async def approval_card(kind: str, values: dict[str, Any], thread: Thread) -> Ca
     what = gate_name(gate, words)
     match kind:
         case "confirm" if Gate.parse(gate).stage in ("plan", "draft"):
-            return Card(words("approval.confirm", name=name, what=what), buttons_for=gate)
+            return Card(await _confirm(name, values.get("by"), thread), buttons_for=gate)
         case "confirm" | "waiting":
             return Card(await status.status_text(thread), buttons_for=gate)
         case "confirm_gaps":
@@ -42,6 +43,14 @@ async def approval_card(kind: str, values: dict[str, Any], thread: Thread) -> Ca
         case "final":
             return await _final(thread)
     return None
+
+
+async def _confirm(name: str, by: Author | None, thread: Thread) -> Markdown:
+    """Somebody who may not sign off is told who may, and is not asked for a click."""
+    words, named = thread.words, (await thread.channel.approvers())["people"]
+    if by and named and by["id"] not in named and thread.state["stage"] == "draft":
+        return words("approval.not_an_approver", name=name, names=words.listed(named.values()))
+    return words("approval.confirm", name=name, what=gate_name(thread.state["gate"], words))
 
 
 def _stale(name: str, seen: str, thread: Thread) -> Card:

@@ -21,6 +21,8 @@ def credit(asked: dict[str, str], words: Words, made_by: Making = "change") -> M
     text = shortened(asked["text"], LONGEST_REQUEST)
     if made_by == "upload":
         return joined(" · ", [words("version.uploaded", name=asked["name"]), text])
+    if made_by in ("undo", "restore"):  # the text may be a command that was read into their words
+        return words("version.asked_by", name=asked["name"])
     return words("version.asked", name=asked["name"], text=text)
 
 

@@ -119,6 +119,8 @@ async def test_a_command_runs_once_across_a_failure_a_restart_and_a_replay(team,
     answer = await team.click(thread, "Ann", "Retry")
     assert not failures
     assert answer.text.count("back to the text of v1") == 1
+    assert "Asked for by" in answer.text
+    assert "“undo”" not in answer.text
     assert "Bob restored v1" in (await team.reply(thread, "Ann", "versions")).text
 
 

@@ -43,6 +43,16 @@ async def test_an_old_button_or_a_double_click_approves_nothing_unseen(team):
     assert team.said(thread).buttons == []
 
 
+@pytest.mark.on("slack")
+async def test_only_an_approver_is_asked_to_click_after_praise(team):
+    thread = await brought(team)
+    await team.reply(thread, "Root", "approvers @Bob")
+    team.writer.on("understand", routed("approval"), routed("approval"))
+    praised = await team.reply(thread, "Ann", "looks good to me")
+    assert praised.text == "Ann, only Bob can sign off in this channel."
+    assert "Click Approve" in (await team.reply(thread, "Bob", "looks good to me")).text
+
+
 @pytest.mark.on("slack", "discord")
 async def test_named_approvers_and_what_follows_the_final(team):
     thread = await brought(team)
