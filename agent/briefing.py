@@ -12,6 +12,7 @@ from agent.state import State
 from agent.style.active import Style, load_style
 
 SMALLEST_CAP = 600  # tokens
+USABLE_CONTEXT = 0.88  # tokens are only estimated, and a server may count more
 EXCHANGES_SHOWN = 10  # at most; beyond that, all but the last five are summarised
 
 
@@ -65,7 +66,7 @@ class Briefing:
         """The tokens of the context that a prompt and its reply leave free."""
         overhead = 400  # for a schema's description, or a complaint about a first try
         used = estimate_tokens(prompt.system + prompt.user) + prompt.max_tokens + overhead
-        return self.context.models.context_tokens - used
+        return round(USABLE_CONTEXT * self.context.models.context_tokens) - used
 
     def said_by_people(self) -> str:
         state, brief = self.state, self.state["brief"]
