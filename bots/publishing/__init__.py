@@ -1,0 +1,1 @@
+"""Sending a signed-off article to a site."""
