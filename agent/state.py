@@ -31,6 +31,8 @@ class Reply(TypedDict):
     is_comment: NotRequired[bool]  # from a file that `by` sent, and under its author's name
     guides: NotRequired[list[str]]  # those of its uploads that are style guides to follow
     read_as: NotRequired[ReadAs]  # for a part of an earlier message, which has waited its turn
+    sent_at: NotRequired[float]
+    time_zone: NotRequired[str]  # its sender's IANA zone; empty if that is not known
     event: NotRequired[dict[str, Any]]  # what the bot needs to hand a part of it back to itself
 
 

@@ -53,6 +53,7 @@ class Person(BaseModel, frozen=True):
     is_admin: bool = False  # by the platform's own account
     is_outsider: bool = False  # from another organisation, in a shared Slack channel
     is_bot: bool = False
+    time_zone: str = ""  # its IANA name, where the platform tells it
 
 
 class Attachment(BaseModel, frozen=True):

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from agent import clock
 from agent.briefing import Briefing, clipped
 from agent.context import Context
 from agent.document.structure import heading_of
@@ -99,6 +100,7 @@ async def _read(reply: Reply, state: State, context: Context) -> Routing:
         abilities=context.abilities,
         files=[upload["name"] for upload in uploads if upload],
         reply=reply,
+        now=clock.said_at(reply),
         message=_abridged(reply["text"], context.models.context_tokens // 4),
     )
     return await context.models.fill(prompt, Routing)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from langgraph.types import Command
 
+from agent import clock
 from agent.briefing import EXCHANGES_SHOWN, Briefing, briefed, clipped
 from agent.context import Context
 from agent.document.citations import without_references
@@ -127,6 +128,7 @@ def _prompt(briefing: Briefing, attachment: str, has_material: bool) -> Prompt:
         max_tokens=briefing.reply_cap(PLAN_TOKENS),
         attachment=clipped(attachment, min(ATTACHMENT_TOKENS, context.models.context_tokens // 20)),
         has_material=has_material,
+        now=clock.said_at(state["replies"][-1]),
         habits=briefing.style.habits(),
         asked=state["asked"],
         is_attended=not context.options.unattended,

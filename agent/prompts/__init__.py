@@ -5,6 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from agent import clock
 from agent.llm.types import Prompt
 
 
@@ -21,6 +22,7 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters["data"] = data
+_templates.filters["moment"] = clock.for_model
 
 
 def prompt(

@@ -70,6 +70,7 @@ class Directory:
             is_admin=not is_outsider and bool(user.get("is_admin") or user.get("is_owner")),
             is_outsider=is_outsider,
             is_bot=person.is_bot or person.id == "USLACKBOT" or bool(user.get("is_bot")),
+            time_zone=user.get("tz") or "",
         )
 
     def _is_outsider(self, user: Json) -> bool:

@@ -8,6 +8,7 @@ from secrets import token_hex
 from uuid import uuid4
 
 import regex
+from tzlocal import get_localzone_name
 
 from bots.events import Attachment, Event, Person, Place
 
@@ -34,7 +35,7 @@ def terminal_event(place: Place, user: str, text: str, paths: Iterable[Path] = (
     return Event(
         key=f"terminal:{message_id}",
         place=place,
-        sender=Person(id=user, name=user, is_admin=True),
+        sender=Person(id=user, name=user, is_admin=True, time_zone=_time_zone()),
         text=text.strip(),
         sent_at=time.time(),
         message_id=message_id,
@@ -48,3 +49,10 @@ def terminal_event(place: Place, user: str, text: str, paths: Iterable[Path] = (
             for path in paths
         ),
     )
+
+
+def _time_zone() -> str:
+    try:
+        return get_localzone_name() or ""
+    except (LookupError, ValueError):  # TZ holds a rule, or the system's settings disagree
+        return ""

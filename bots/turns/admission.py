@@ -17,6 +17,7 @@ from bots.events import Event
 from bots.messages import Markdown
 from bots.platform import Refused
 from bots.threads.thread import Thread
+from bots.threads.time_zones import time_zone_of
 from bots.turns.reminders import remind
 from bots.uploads import LONG_PASTE, MAX_FILES, paste_key, read_attachments, report
 from memory.articles import Author
@@ -41,7 +42,7 @@ async def admit(event: Event, thread: Thread, *, is_ours: bool) -> Reply | None:
     if event.kind != "referral" and not thread.services.access.serves(event.sender, event.place):
         await _refuse_access(event, thread)
         return None
-    reply = _reply(event, seen)
+    reply = await _reply(event, seen, thread)
     if event.is_aside:
         return reply if event.kind != "edit" else None
     if event.kind == "message" and not command and is_overheard(reply, thread.state):
@@ -102,7 +103,7 @@ async def _refusal(event: Event, command: Command | None, thread: Thread) -> Mar
     return None
 
 
-def _reply(event: Event, seen: str) -> Reply:
+async def _reply(event: Event, seen: str, thread: Thread) -> Reply:
     sender = event.sender
     return Reply(
         key=event.key,
@@ -118,6 +119,8 @@ def _reply(event: Event, seen: str) -> Reply:
         uploads=[],
         original=event.original,
         read_as=event.read_as,
+        sent_at=event.sent_at,
+        time_zone=await time_zone_of(sender, event.place, thread.records.store),
         event=event.model_dump(mode="json", include=_NEEDED_FOR_REFERRALS),
     )
 

@@ -38,7 +38,8 @@ async def branch(thread: Thread, key: str, reply: Reply, *, is_unrelated: bool =
 
 
 def _event(key: str, place: Place, reply: Reply, text: str) -> Event:
-    sender = Person(id=reply["by"]["id"], name=reply["by"]["name"])
+    by = reply["by"]
+    sender = Person(id=by["id"], name=by["name"], time_zone=reply.get("time_zone", ""))
     return Event(
         key=key,
         kind="referral",

@@ -1,0 +1,16 @@
+"""The time zone that a person has told the bot."""
+
+from typing import TypedDict
+
+from langgraph.store.base import BaseStore
+
+from memory.records import Records
+
+
+class TimeZone(TypedDict):
+    name: str  # in the IANA database
+
+
+def time_zones(store: BaseStore) -> Records[TimeZone]:
+    """By the person's key."""
+    return Records(store, "time_zones")
