@@ -20,7 +20,7 @@ class Sockets:
         self.delivered = []  # every (type, payload) that was ever sent
         self.acknowledged = []  # payloads
         self._owed = []  # events that go out again, as retries, on the next connection
-        self._waiting = {}  # envelope id -> when it was sent
+        self._waiting = {}  # envelope id -> when it was sent, its socket, and the end of the wait
         self._ids = count(1)
         self._tasks = set()
 
@@ -35,10 +35,14 @@ class Sockets:
         try:
             async for frame in socket:
                 if frame.type is WSMsgType.TEXT:
-                    sent_at = self._waiting.pop(json.loads(frame.data)["envelope_id"])
+                    sent_at, _, over = self._waiting.pop(json.loads(frame.data)["envelope_id"])
                     self.ack_latencies.append(time.monotonic() - sent_at)
+                    over.set()
         finally:
             self.open.remove(socket)
+            for _, sent_on, over in self._waiting.values():
+                if sent_on is socket:
+                    over.set()
         return socket
 
     async def deliver(self, kind, payload, *, attempt=0, keep=True):
@@ -52,10 +56,11 @@ class Sockets:
         if kind == "events_api":
             envelope |= {"retry_attempt": attempt, "retry_reason": "timeout" if attempt else ""}
         self.delivered.append((kind, payload))
-        self._waiting[id_] = time.monotonic()
+        over = asyncio.Event()  # polling, for a thousand envelopes, would delay what it times
+        self._waiting[id_] = time.monotonic(), socket, over
         with suppress(ConnectionError, TimeoutError):
             await socket.send_json(envelope)
-            await until(lambda: id_ not in self._waiting or socket.closed, self.ack_seconds)
+            await asyncio.wait_for(over.wait(), self.ack_seconds)
         if id_ not in self._waiting:
             self.acknowledged.append(payload)
         elif kind == "events_api":
