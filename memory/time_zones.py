@@ -8,7 +8,7 @@ from memory.records import Records
 
 
 class TimeZone(TypedDict):
-    name: str  # in the IANA database
+    name: str  # in the IANA database; empty if they were asked, and have not said
 
 
 def time_zones(store: BaseStore) -> Records[TimeZone]:

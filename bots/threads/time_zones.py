@@ -12,7 +12,7 @@ from memory.time_zones import time_zones
 async def time_zone_of(person: Person, place: Place, store: BaseStore) -> str:
     """The one that they set, or else the platform's. Empty if neither is known."""
     chosen = await time_zones(store).get(place.person_key(person.id))
-    name = chosen["name"] if chosen else person.time_zone
+    name = (chosen and chosen["name"]) or person.time_zone
     return name and zone_named(name)
 
 
