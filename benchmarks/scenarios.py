@@ -76,6 +76,7 @@ async def crowd(size):
         await bot.answered(thread, "approve", lambda post: post.files, person)
 
     async with running_bot(COPYDESK_MODEL_CONCURRENCY="0") as bot:
+        await bot.planned(request(), "First")  # a bot that has been running has its client loaded
         bot.poll_seconds, started = 1, time.monotonic()
         people = (write(f"Writer{number}") for number in range(size))
         failures = list(filter(None, await asyncio.gather(*people, return_exceptions=True)))

@@ -14,11 +14,10 @@ async def store(event: Event, inbox: Inbox) -> bool:
     """Keep an event, once. Say whether it is in a thread that the bot follows."""
     if event.to_bot:
         await _follow(event, inbox)
-    row = await inbox.thread(event.place.id)
-    if row is None:
+    elif await inbox.thread(event.place.id) is None:
         return False
     if event.kind == "edit":
-        await _store_edit(event, row, inbox)
+        await _store_edit(event, inbox)
     elif event.kind == "deletion":
         await _store_deletion(event, inbox)
     else:
@@ -55,7 +54,7 @@ async def _follow(event: Event, inbox: Inbox) -> None:
         await inbox.join_channel(place.channel_key, place=top_level, at=event.sent_at)
 
 
-async def _store_edit(edit: Event, thread: Followed, inbox: Inbox) -> None:
+async def _store_edit(edit: Event, inbox: Inbox) -> None:
     message = edit.model_copy(update={"kind": "message"})
     body = message.model_dump_json()
     match await inbox.amend(edit.key, body=body, text=edit.text, at=edit.sent_at):
@@ -64,9 +63,14 @@ async def _store_edit(edit: Event, thread: Followed, inbox: Inbox) -> None:
             # does not address the bot, must not use up the answer to one that does.
             key = f"{edit.key}:{'addressed' if edit.to_bot else 'edited'}"
             await _add(edit.model_copy(update={"key": key, "posted_at": 0}), inbox)
-        case "unknown" if edit.to_bot or edit.posted_at > thread.read_until:
+        case "unknown" if edit.to_bot or await _is_unread(edit, inbox):
             # The edit adds the bot's mention, or it has overtaken its own message.
             await _add(message, inbox)
+
+
+async def _is_unread(edit: Event, inbox: Inbox) -> bool:
+    thread = await inbox.thread(edit.place.id)
+    return thread is not None and edit.posted_at > thread.read_until
 
 
 async def _store_deletion(deletion: Event, inbox: Inbox) -> None:
