@@ -46,9 +46,50 @@ def _fits_a_header(secret: SecretStr) -> SecretStr:
     return secret
 
 
+def _is_ghost_key(secret: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[0-9a-f]+:(?:[0-9a-f]{2})+", secret.get_secret_value()):
+        raise ValueError(
+            "Copy the Admin API key, which has a colon in it, not the Content API key."
+        )
+    return secret
+
+
+def _repository_url(value: object) -> object:
+    """People give a repository as its page, its clone address or its name on GitHub."""
+    text = re.sub(r"^git@([^:]+):", r"https://\1/", str(value).strip())
+    text = re.sub(r"^(?=[\w-]+/[\w.-]+$)", "github.com/", text)
+    text = str(_site_url(text)).rstrip("/").removesuffix(".git")
+    if not re.fullmatch(r"https?://[^/]+(/[\w.-]+){2,}", text):
+        raise ValueError("Give the repository's address, such as https://github.com/owner/name.")
+    return text
+
+
+def _site_url(value: object) -> object:
+    return f"https://{value.strip()}" if isinstance(value, str) and "://" not in value else value
+
+
+def _in_repository(path: str) -> str:
+    path = path.replace("\\", "/").removeprefix("./").strip("/")
+    if {"", ".", "..", ".git"} & set(path.split("/")):
+        raise ValueError("Give a path from the top of the repository.")
+    return path
+
+
+def _is_post_path(path: str) -> str:
+    rest = re.sub(r"\{(slug|date|year|month|day|language)\}", "", path)
+    if "{slug}" not in path or re.search(r"[{}]", rest) or not path.endswith((".md", ".markdown")):
+        raise ValueError(
+            "Give a Markdown file's path with {slug} in it, such as content/posts/{slug}.md."
+            " It may also hold {date}, {year}, {month}, {day} and {language}."
+        )
+    return path
+
+
 Names = Annotated[frozenset[str], NoDecode, BeforeValidator(_split)]
 Ids = Annotated[Names, AfterValidator(_are_ids)]
 Secret = Annotated[SecretStr, AfterValidator(_fits_a_header)]
+SiteUrl = Annotated[HttpUrl, BeforeValidator(_site_url)]
+RepositoryPath = Annotated[str, AfterValidator(_in_repository)]
 Effort = Literal["default", "none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
 
@@ -105,6 +146,24 @@ class Settings(BaseSettings):
     searxng_url: HttpUrl | None = None
     copydesk_fetch_allowed_hosts: Names = frozenset()
 
+    copydesk_wordpress_url: SiteUrl | None = None
+    copydesk_wordpress_user: str | None = None
+    copydesk_wordpress_password: Secret | None = None
+    copydesk_wordpress_channels: Ids = frozenset()
+    copydesk_ghost_url: SiteUrl | None = None
+    copydesk_ghost_key: Annotated[Secret, AfterValidator(_is_ghost_key)] | None = None
+    copydesk_ghost_channels: Ids = frozenset()
+    copydesk_github_repository: Annotated[HttpUrl, BeforeValidator(_repository_url)] | None = None
+    copydesk_github_token: Secret | None = None
+    copydesk_github_api_url: SiteUrl | None = None
+    copydesk_github_branch: str | None = None
+    copydesk_github_path: Annotated[RepositoryPath, AfterValidator(_is_post_path)] = (
+        "content/posts/{slug}.md"
+    )
+    copydesk_github_images: RepositoryPath | None = None
+    copydesk_github_images_url: str | None = None
+    copydesk_github_channels: Ids = frozenset()
+
     copydesk_allowed_workspaces: Ids = frozenset()
     copydesk_allowed_channels: Ids = frozenset()
     copydesk_allowed_people: Ids = frozenset()
@@ -155,6 +214,10 @@ class Settings(BaseSettings):
             raise ValueError("Set COPYDESK_MODEL to the name of a model that your server offers.")
         for one, other in (
             ("slack_bot_token", "slack_app_token"),
+            ("copydesk_wordpress_url", "copydesk_wordpress_user"),
+            ("copydesk_wordpress_url", "copydesk_wordpress_password"),
+            ("copydesk_ghost_url", "copydesk_ghost_key"),
+            ("copydesk_github_repository", "copydesk_github_token"),
             ("copydesk_input_price", "copydesk_output_price"),
             ("copydesk_fast_input_price", "copydesk_fast_output_price"),
         ):

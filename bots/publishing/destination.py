@@ -115,8 +115,10 @@ class Destination(Protocol):
         """Publish the post as the site holds it: now, or at a time that has a time zone."""
 
 
-def require_confirmation(record: Record, confirmed: Collection[Obstacle]) -> None:
+def require_confirmation(record: Record | None, confirmed: Collection[Obstacle]) -> None:
     """For a destination to call before it writes over the post that it found."""
+    if not record:
+        return
     obstacles: list[Obstacle] = ["edited"] if record["is_edited"] else []
     if record["status"] != "draft":
         obstacles.append(record["status"])
