@@ -20,6 +20,7 @@ class Source(TypedDict):
     url: str
     provenance: Provenance
     passages: list[str]
+    own_title: NotRequired[str]  # that a file gives itself; `title` is then the file's name
 
 
 class Passage(TypedDict):
@@ -27,6 +28,7 @@ class Passage(TypedDict):
     url: str
     provenance: Provenance
     text: str
+    own_title: NotRequired[str]  # its source's
 
 
 Passages = dict[str, Passage]  # by the id that the writer cites, such as "S2-1"

@@ -6,6 +6,7 @@ from typing import TypedDict
 from langgraph.store.base import BaseStore
 
 from memory.articles import Source
+from memory.finals import Citations
 from memory.records import Records
 
 
@@ -16,6 +17,10 @@ class Approvers(TypedDict):
 
 class Reminders(TypedDict):
     after_hours: int  # 0 for none
+
+
+class Finals(TypedDict):
+    citations: Citations | None  # None leaves it to the model
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,17 @@ class ChannelRecords:
 
     async def set_reminder_hours(self, hours: int) -> None:
         await self._reminders.put("current", {"after_hours": hours})
+
+    async def citations(self) -> Citations | None:
+        finals = await self._finals.get("current")
+        return finals["citations"] if finals else None
+
+    async def set_citations(self, style: Citations | None) -> None:
+        await self._finals.put("current", {"citations": style})
+
+    @property
+    def _finals(self) -> Records[Finals]:
+        return Records(self.store, "channel", self.channel, "finals")
 
     @property
     def _approvers(self) -> Records[Approvers]:

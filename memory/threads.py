@@ -1,6 +1,8 @@
 """What the Store keeps for one thread. It all lies under one namespace, to be deleted as one."""
 
 import time
+from base64 import b64decode, b64encode
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
@@ -8,6 +10,8 @@ from langgraph.store.base import BaseStore
 
 from memory.articles import Review, Source, Version
 from memory.comments import Comment
+from memory.finals import Choice, Proposal
+from memory.images import AttachedImage, ImageFile
 from memory.records import Records
 
 
@@ -104,6 +108,31 @@ class ThreadRecords:
 
     def spending(self, article: int) -> Records[Spending]:
         return Records(self.store, "thread", self.thread, "spending", article)
+
+    @property
+    def proposals(self) -> Records[Proposal]:
+        """For each article's final, by the article's number."""
+        return Records(self.store, "thread", self.thread, "final_proposals")
+
+    def choices(self, article: int) -> Records[Choice]:
+        """About its final, by field."""
+        return Records(self.store, "thread", self.thread, "final_choices", article)
+
+    def images(self, article: int) -> Records[AttachedImage]:
+        """By name. Their bytes are kept apart, so that listing them is cheap."""
+        return Records(self.store, "thread", self.thread, "images", article)
+
+    async def keep_image_file(self, name: str, data: bytes) -> None:
+        await self._image_files.put(name, {"base64": b64encode(data).decode()})
+
+    async def image_files(self, names: Iterable[str]) -> dict[str, bytes]:
+        """Those of them that were attached in this thread."""
+        found = {name: await self._image_files.get(name) for name in names}
+        return {name: b64decode(file["base64"]) for name, file in found.items() if file}
+
+    @property
+    def _image_files(self) -> Records[ImageFile]:
+        return Records(self.store, "thread", self.thread, "bitmaps")
 
     async def version(self, article: int, number: int) -> Version:
         version = await self.versions(article).get(str(number))

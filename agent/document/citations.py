@@ -1,6 +1,7 @@
 """The writer cites passages by id. Only code turns ids into numbers and a reference list."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable
 
 import regex
@@ -12,7 +13,7 @@ from agent.document.text import outside_code, without_code
 from memory.articles import Draft, Passage, Passages
 
 MARK = re.compile(r"\[(S\d+-\d+)\]")
-_RUN = re.compile(rf"{MARK.pattern}(?: ?{MARK.pattern})*")
+RUN = re.compile(rf"{MARK.pattern}(?: ?{MARK.pattern})*")
 _WRITTEN = re.compile(r"( ?)[\[【](S\d+-\d+(?:[,;，、 ]+S\d+-\d+)*)[\]】]")  # also "[S1-1, S2-3]"
 # What would format a title, or make it a list inside the list.
 _MARKUP = regex.compile(r"[\\`*\[\]<>~&#]|\b_|_\b|^[-+]|(?<=^\d+)[.)](?= )")
@@ -60,6 +61,19 @@ def cited(text: str, passages: Passages) -> Passages:
     return {name: passages[name] for name in names if name in passages}
 
 
+def cited_sources(text: str, passages: Passages) -> Passages:
+    """A passage of each cited source, by the source's id, under the title that readers see."""
+    sources = {source_of(name): passage for name, passage in cited(text, passages).items()}
+    own = Counter(one.get("own_title") for one in sources.values())
+
+    def titled(source: Passage) -> Passage:
+        if not (title := source.get("own_title")):
+            return source
+        return source | {"title": title if own[title] == 1 else f"{title} ({source['title']})"}
+
+    return {name: titled(source) for name, source in sources.items()}
+
+
 def numbering(text: str, passages: Passages) -> dict[str, int]:
     """Each cited source's number in the reference list."""
     sources = dict.fromkeys(source_of(name) for name in cited(text, passages))
@@ -76,7 +90,7 @@ def with_numbers(text: str, numbers: dict[str, int]) -> str:
         others = [name for name in names if source_of(name) not in numbers]
         return "".join(f"[{mark}]" for mark in [*sorted(known), *others]) if known else run[0]
 
-    return outside_code(text, lambda prose: _RUN.sub(renumber, prose))
+    return outside_code(text, lambda prose: RUN.sub(renumber, prose))
 
 
 def without_marks(text: str) -> str:
@@ -107,8 +121,8 @@ def render(draft: Draft, passages: Passages) -> str:
     numbers = numbering(text, passages)
     if not numbers:
         return text
-    sources = {source_of(name): passage for name, passage in cited(text, passages).items()}
-    entries = "".join(f"{n}. {_reference(sources[source])}\n" for source, n in numbers.items())
+    sources = cited_sources(text, passages)
+    entries = "".join(f"{n}. {reference(sources[source])}\n" for source, n in numbers.items())
     headings = {tag_of(language): words for language, words in REFERENCE_HEADINGS.items()}
     heading = headings.get(tag_of(draft["language"]), "References")
     return f"{with_numbers(text, numbers).rstrip()}\n\n## {heading}\n\n{entries}"
@@ -122,7 +136,7 @@ def without_references(rendered: str) -> str:
     return outside_code(text_of(body), lambda prose: re.sub(r" ?\[\d+\](?!\()", "", prose))
 
 
-def _reference(passage: Passage) -> str:
+def reference(passage: Passage) -> str:
     title = _MARKUP.sub(r"\\\g<0>", " ".join(passage["title"].split()))
     url = re.sub(r"[()<>\s]", lambda unsafe: f"%{ord(unsafe[0]):02X}", passage["url"])
     return f"[{title}]({url})" if url else title

@@ -1,9 +1,9 @@
-"""The YAML or TOML that opens a post for a site generator, and the title in it."""
+"""The YAML or TOML that opens a post for a site generator, and the fields in it."""
 
 import json
 import re
 import tomllib
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -36,6 +36,37 @@ def retitled(text: str, words: str) -> str:
     alike = before + value.replace(old.words, words) + after
     quoted = json.dumps(words, ensure_ascii=False)  # which is a string in YAML and in TOML too
     return alike if title_in(alike) == words else before + quoted + after
+
+
+def fields_in(text: str, *, as_written: bool = False) -> dict[str, Any]:
+    """None if they cannot be read. With `as_written`, YAML's `no` and `007` stay strings."""
+    if not (found := FRONT_MATTER.match(text)):
+        return {}
+    source = found[0].partition("\n")[2].rpartition("\n")[0] + "\n"
+    try:
+        loader = yaml.BaseLoader if as_written else yaml.SafeLoader
+        fields = tomllib.loads(source) if found["toml"] else yaml.load(source, loader)
+    except (yaml.YAMLError, RecursionError):
+        return {}
+    except ValueError:  # faulty TOML, or a date that no calendar has
+        return {} if as_written else fields_in(text, as_written=True)
+    return fields if isinstance(fields, dict) else {}
+
+
+def with_field(text: str, name: str, value: str | list[str]) -> str:
+    """The text with another value for a field of its front matter. Other lines stay as they are."""
+    if not (found := FRONT_MATTER.match(text)):
+        return text
+    lines, wanted = found[0].split("\n"), fields_in(text, as_written=True) | {name: value}
+    line = name + (" = " if found["toml"] else ": ") + json.dumps(value, ensure_ascii=False)
+    starts = (at for at, one in enumerate(lines) if re.match(rf"""["']?{name}["']? *[:=]""", one))
+    start = next(starts, len(lines))
+    for end in range(start + 1, len(lines)):  # only a parser can tell where the old value ends
+        own = line + "\r" * lines[start].endswith("\r")
+        changed = "\n".join([*lines[:start], own, *lines[end:]]) + text[found.end() :]
+        if fields_in(changed, as_written=True) == wanted:
+            return changed
+    return text
 
 
 def _find_title(text: str) -> _Title | None:

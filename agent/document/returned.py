@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from agent.document.citations import MARK, REFERENCE_HEADINGS, numbering, source_of
+from agent.document.citations import MARK, REFERENCE_HEADINGS, cited_sources, numbering, source_of
 from agent.document.merging import hunks, merge
 from agent.document.round_trip import from_document, from_markdown
 from agent.document.structure import (
@@ -82,7 +82,7 @@ def _without_references(text: str, base: Article, passages: Passages) -> tuple[s
     entries = re.findall(r"^\d+\. +(.*)", listed.replace("\\", ""), re.MULTILINE)
     numbers = {
         source_of(name): position
-        for name, passage in passages.items()
+        for name, passage in (passages | cited_sources(text_of(base), passages)).items()
         for position, entry in enumerate(entries, 1)
         if entry.strip() == passage["title"] or entry.startswith(f"[{passage['title']}]")
     }

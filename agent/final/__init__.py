@@ -1,0 +1,1 @@
+"""What a signed-off piece is handed over as: its format, citations, slug, description and tags."""
