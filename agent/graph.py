@@ -19,6 +19,7 @@ from agent.drafting.parallel import draft_body, stitch
 from agent.editing.edit import edit
 from agent.editing.restore import restore
 from agent.editing.scope import scope
+from agent.final.present import present
 from agent.nodes import StepFunction, node, successors
 from agent.planning.intake import intake
 from agent.planning.plan import plan
@@ -38,10 +39,11 @@ STAGES: dict[str, list[StepFunction]] = {
     "Drafting": [prepare, draft, draft_body, stitch],
     "Review": [review, revise],
     "Editing": [scope, edit, restore],
-    "Versions": [publish, score, finalize],
+    "Versions": [publish, score, finalize, present],
 }
 STEPS = {step.__name__: step for steps in STAGES.values() for step in steps}
-WITHOUT_A_MODEL = {resume, start_over, prepare, restore, publish, finalize}
+# They call no model or, like `present`, can do without its reply.
+NEVER_HALTED = {resume, start_over, prepare, restore, publish, finalize, present}
 # What `retry` can go on from. The others keep their work in the state, or in a branch.
 RESUMABLE = {*STEPS, *RETIRED_NODES} - {
     "understand",
@@ -57,6 +59,6 @@ def build_graph(checkpoints: BaseCheckpointSaver[str] | None = None) -> Graph:
     graph.add_edge(START, "listen")
     graph.add_node(listen)
     for name, step in (STEPS | {old: STEPS[new] for old, new in RETIRED_NODES.items()}).items():
-        run = node(step, fallible=step not in WITHOUT_A_MODEL)
+        run = node(step, fallible=step not in NEVER_HALTED)
         graph.add_node(name, run, destinations=successors(step))
     return graph.compile(checkpoints)

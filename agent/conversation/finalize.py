@@ -11,9 +11,10 @@ from agent.review.gaps import open_gaps
 from agent.state import Approval, State, Update, notice
 
 
-async def finalize(state: State, context: Context) -> Command[Literal["listen"]]:
+async def finalize(state: State, context: Context) -> Command[Literal["present", "listen"]]:
     """Count an approval; sign off."""
-    return Command(goto="listen", update=await _counted(state, context))
+    update = await _counted(state, context)
+    return Command(goto="present" if update.get("stage") == "final" else "listen", update=update)
 
 
 async def _counted(state: State, context: Context) -> Update:
@@ -51,5 +52,5 @@ async def _counted(state: State, context: Context) -> Update:
         "held": [],
         "asked": "",
         "unfinished": "",
-        "notices": [*dropped([*state["held"], *state["changes"]]), notice("final")],
+        "notices": dropped([*state["held"], *state["changes"]]),
     }

@@ -4,8 +4,8 @@ from typing import Any
 
 from agent.gates import Gate
 from agent.state import title
-from bots.cards import status
-from bots.cards.common import gate_name, markdown_file
+from bots.cards import finals, status
+from bots.cards.common import gate_name
 from bots.delivery.card import Card
 from bots.messages import Markdown, bullets, joined, lines, paragraphs
 from bots.threads.thread import Thread
@@ -41,7 +41,7 @@ async def approval_card(kind: str, values: dict[str, Any], thread: Thread) -> Ca
         case "approved_in_part":
             return _in_part(values["needed"], values["others"], thread)
         case "final":
-            return await _final(thread)
+            return await _final(thread, lacks_proposal=values.get("lacks_proposal", False))
     return None
 
 
@@ -73,12 +73,19 @@ def _in_part(needed: int, others: list[str], thread: Thread) -> Card:
     return Card(joined(" ", [so_far, waiting]))
 
 
-async def _final(thread: Thread) -> Card:
+async def _final(thread: Thread, *, lacks_proposal: bool) -> Card:
     state, words = thread.state, thread.words
-    text = lines(
-        words("approval.final", title=title(state)),
-        status.signed(state, words),
-        words("approval.afterwards"),
+    version, details = await thread.version(state["version"]), await finals.details_in(thread)
+    site = finals.site_text(details, words)
+    text = paragraphs(
+        lines(words("approval.final", title=title(state)), status.signed(state, words)),
+        finals.text_to_copy(version, details, thread),
+        lines(site, words("final.reply_to_change")) if site else "",
+        lines(
+            words("final.not_proposed") if lacks_proposal and not site else "",
+            finals.form_text(version, details, words),
+            words("approval.afterwards"),
+        ),
     )
-    file = markdown_file(await thread.version(state["version"]), final=True)
-    return Card(text, buttons_for=state["gate"], files=(file,), shows=state["gate"])
+    files = await finals.final_files(thread, details)
+    return Card(text, buttons_for=state["gate"], files=files, shows=state["gate"])

@@ -21,7 +21,7 @@ def items_text(version: Version, state: State, *, changed_since: Version | None 
         return NOTHING
     known = _items(changed_since, state) if changed_since else []
     shown = (item for item in _items(version, state) if item not in known)
-    return paragraphs(*(part for label, text in shown for part in (_bold(label), _fenced(text))))
+    return paragraphs(*(part for label, text in shown for part in (bold(label), fenced(text))))
 
 
 def _items(version: Version, state: State) -> list[tuple[str, str]]:
@@ -35,10 +35,10 @@ def _items(version: Version, state: State) -> list[tuple[str, str]]:
     return [(label, text) for label, text in items if text]
 
 
-def _bold(label: str) -> Markdown:
+def bold(label: str) -> Markdown:
     return Markdown(f"**{as_markdown(label)}**") if label else NOTHING
 
 
-def _fenced(text: str) -> Markdown:
+def fenced(text: str) -> Markdown:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return Markdown(f"{fence}\n{text}\n{fence}")

@@ -4,7 +4,7 @@ import asyncio
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import cast, get_args
+from typing import cast
 
 from rich.console import Console
 
@@ -81,6 +81,6 @@ async def _check_readable(sources: Sequence[Path]) -> None:
 def _save(version: Version, path: Path) -> None:
     """In the format that the name's ending says, or else as Markdown."""
     ending, draft = path.suffix.removeprefix(".").casefold(), version["draft"]
-    kind = cast(formats.Format, ending if ending in get_args(formats.Format) else "md")
+    kind = cast(formats.Format, ending if ending in ("html", "docx", "pdf") else "md")
     title, language = title_of(draft["sections"]), tag_of(draft["language"])
     path.write_bytes(formats.export(markdown_of(version), kind, title=title, language=language))

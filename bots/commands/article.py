@@ -6,10 +6,12 @@ from typing import cast, get_args
 from agent.document.citations import numbering, render, source_of, with_numbers
 from agent.document.lengths import size_of
 from agent.document.structure import text_of
+from agent.final.details import finished
 from agent.review.scores import overall
 from agent.state import Reply
 from bots.cards import changes
 from bots.cards.common import file_name, markdown_file, markdown_of
+from bots.cards.finals import details_in
 from bots.cards.lengths import amount
 from bots.cards.notices import quoted_passage
 from bots.cards.versions import credit
@@ -25,7 +27,8 @@ from bots.platform import File
 from bots.threads.thread import Thread
 from memory.articles import Version
 
-FORMAT_NAMES = {"": "md", "markdown": "md", "word": "docx"}
+FORMAT_NAMES = {"": "md", "markdown": "md", "word": "docx", "text": "txt"}
+FORMAT = r"(?: (?:it )?(?:as|to)|为|成)? ?\.?(?P<text>[a-z]*)(?: ?文[档件])?"
 LONGEST_LISTING = 10_000  # characters, beyond which ten messages may not hold it
 
 commands = Group("article")
@@ -119,7 +122,7 @@ async def diff(command: Command, event: Event, thread: Thread) -> None:
     files: tuple[File, ...]
     if command.text:
         name = file_name(new, f"-v{first}-to-v{second}.docx")
-        text, files = Markdown(""), (File(name, await compared(old, new)),)
+        text, files = Markdown(""), (File(name, await compared(thread.records, old, new)),)
     else:
         text, files = await asyncio.to_thread(changes.details, old, new, words)
     head = words("version.comparing", old=first, new=second, what=changes.summary(old, new, words))
@@ -147,21 +150,21 @@ commands.add(
 
 
 @commands.add(
-    Declaration(
-        "export",
-        r"(?:export\b|导出)(?: (?:it )?(?:as|to)|为|成)? ?\.?(?P<text>[a-z]*)(?: ?文[档件])?",
-        inferable=True,
-    )
+    Declaration("export_final", rf"(?:export (?:the )?final\b|导出定稿){FORMAT}", inferable=True)
 )
+@commands.add(Declaration("export", rf"(?:export\b|导出){FORMAT}", inferable=True))
 async def export(command: Command, event: Event, thread: Thread) -> None:
+    """Citations are numbered, unless it is the final that is asked for."""
     name = FORMAT_NAMES.get(command.text.casefold(), command.text.casefold())
     if name not in get_args(formats.Format):
         await thread.answer(event, thread.words("general.formats"))
         return
     if not (version := await _find(thread.state["version"], event, thread)):
         return
+    if command.name == "export_final":
+        version = finished(version, await details_in(thread))
     try:
-        data = await exported(version, cast(formats.Format, name))
+        data = await exported(thread.records, version, cast(formats.Format, name))
     except NoFont as missing:
         await thread.answer(event, thread.words("general.no_font", script=missing.script))
         return

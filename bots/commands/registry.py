@@ -1,7 +1,7 @@
 """All commands, and what follows from their declarations: help, buttons and a model's list."""
 
 from agent.gates import Gate
-from bots.commands import article, channel, library, memory, proposed_rules, work
+from bots.commands import article, channel, final, library, memory, proposed_rules, work
 from bots.commands.declaration import Command, Declaration
 from bots.events import Event
 from bots.messages import Markdown, Words, paragraphs, titled
@@ -11,6 +11,7 @@ from bots.threads.thread import Thread
 GROUPS = (
     work.commands,
     article.commands,
+    final.commands,
     library.commands,
     memory.commands,
     proposed_rules.commands,

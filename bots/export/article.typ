@@ -65,8 +65,16 @@
   else { parts.sum(default: []) }
 }
 
-// Exporting fetches nothing, so a frame with the description stands for an image.
+// An attached image has its size on a screen, unless the page is smaller. Exporting fetches
+// nothing, so a frame with the description stands for any other.
 #let show-image(node) = {
+  if node.attrs.src in article.images {
+    let (width, height) = article.images.at(node.attrs.src).map(pixels => pixels * 0.75pt)
+    return box(layout(room => {
+      let scale = calc.min(1, room.width / width, 20cm / height)
+      image("/" + node.attrs.src, width: width * scale, alt: node.text)
+    }))
+  }
   let frame = box(stroke: 0.5pt + grey, fill: pale, inset: (x: 0.4em), outset: (y: 0.3em), node.text)
   if node.attrs.is_linked > 0 { frame } else { link(node.attrs.src, frame) }
 }

@@ -1,6 +1,6 @@
 """A Word document in Word's own styles, so that an edited copy can be read back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from io import BytesIO
 from typing import Any
@@ -9,7 +9,7 @@ from docx.document import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_COLOR_INDEX
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import qn
-from docx.shared import Emu, Pt
+from docx.shared import Cm, Emu, Pt
 from docx.table import Table
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
@@ -29,6 +29,7 @@ from bots.export.docx_styles import (
 )
 from bots.export.parsing import parse, printable
 
+PIXEL, TALLEST_PICTURE = Pt(0.75), Cm(20)
 _ALIGNMENTS: dict[object, WD_ALIGN_PARAGRAPH] = {
     "text-align:center": WD_ALIGN_PARAGRAPH.CENTER,
     "text-align:right": WD_ALIGN_PARAGRAPH.RIGHT,
@@ -41,21 +42,26 @@ class _Place:
 
     document: Document
     notes: Sequence[list[Token]]
+    images: Mapping[str, bytes]
     story: Document | Footnote
     style: str | None = None
     depth: int = 0
 
 
-def write(markdown: str, title: str, language: str, *, is_basic: bool = False) -> bytes:
+def write(
+    markdown: str, title: str, language: str, images: Mapping[str, bytes], *, is_basic: bool = False
+) -> bytes:
     document = new_document(printable(title), language)
-    add_article(document, markdown, is_basic=is_basic)
+    add_article(document, markdown, images, is_basic=is_basic)
     return saved(document)
 
 
-def add_article(document: Document, markdown: str, *, is_basic: bool = False) -> None:
+def add_article(
+    document: Document, markdown: str, images: Mapping[str, bytes], *, is_basic: bool = False
+) -> None:
     body, notes = parse(markdown, is_basic=is_basic)
     for node in SyntaxTreeNode(body).children:
-        _add_block(node, _Place(document, notes, document))
+        _add_block(node, _Place(document, notes, images, document))
 
 
 def saved(document: Document) -> bytes:
@@ -166,6 +172,8 @@ def _add_leaf(paragraph: Paragraph, node: SyntaxTreeNode, place: _Place) -> list
             return [paragraph.add_run("\n")]
         case "text" | "code_inline":
             return [paragraph.add_run(node.content, "Inline Code" if node.tag == "code" else None)]
+        case "image" if node.attrs["src"] in place.images:
+            return [_add_picture(paragraph, str(node.attrs["src"]), node.content, place)]
         case "image":  # exporting fetches nothing, so its description stands for it
             run = paragraph.add_run(node.content, "Image")
             if not node.attrs["is_linked"]:
@@ -180,6 +188,17 @@ def _add_leaf(paragraph: Paragraph, node: SyntaxTreeNode, place: _Place) -> list
             else:
                 mark.text = str(node.meta["number"])
     return []
+
+
+def _add_picture(paragraph: Paragraph, name: str, alt: str, place: _Place) -> Run:
+    """At its size on a screen, unless the page is smaller. A copy's reader knows it by its name."""
+    run, data = paragraph.add_run(), place.images[name]
+    _, image = paragraph.part.get_or_add_image(BytesIO(data))
+    width, height = PIXEL * image.px_width, PIXEL * image.px_height
+    scale = min(1, (TEXT_WIDTH - INDENT * place.depth) / width, TALLEST_PICTURE / height)
+    shape = run.add_picture(BytesIO(data), round(width * scale), round(height * scale))
+    shape._inline.docPr.attrib.update({"name": name, "descr": alt})
+    return run
 
 
 def _add_note(tokens: list[Token], place: _Place) -> Any:

@@ -1,11 +1,12 @@
-"""One web page that loads nothing but the article's images."""
+"""One web page that loads nothing but images that the text names by their address."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 
+from agent.document.images import data_address
 from bots.export.maths import Formula
 from bots.export.parsing import PARSER, is_right_to_left, parse, printable
 
@@ -72,8 +73,11 @@ def _mathml(formula: Formula) -> str:
     return f"<{tag}>{escape(formula.text)}{''.join(map(_mathml, formula.parts))}</{tag}>"
 
 
-def _body(markdown: str) -> str:
+def _body(markdown: str, images: Mapping[str, bytes]) -> str:
     body, notes = parse(markdown)
+    for span in (one for tokens in (body, *notes) for t in tokens for one in t.children or ()):
+        if (name := str(span.attrs.get("src"))) in images:
+            span.attrs["src"] = data_address(name, images[name])
     text, *items = (_Renderer().render(tokens, PARSER.options, {}) for tokens in (body, *notes))
     listed = ""
     for number, item in enumerate(items, 1):
@@ -83,7 +87,7 @@ def _body(markdown: str) -> str:
     return f"{text}<footer><ol>\n{listed}</ol></footer>\n" if notes else text
 
 
-def write(markdown: str, title: str, language: str) -> bytes:
+def write(markdown: str, title: str, language: str, images: Mapping[str, bytes]) -> bytes:
     return f"""<!doctype html>
 <html lang="{escape(language)}" dir="{"rtl" if is_right_to_left(language) else "ltr"}">
 <head>
@@ -94,6 +98,6 @@ def write(markdown: str, title: str, language: str) -> bytes:
 <style>{_STYLE}</style>
 </head>
 <body>
-{_body(markdown)}</body>
+{_body(markdown, images)}</body>
 </html>
 """.encode()

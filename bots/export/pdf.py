@@ -3,12 +3,17 @@
 import json
 import unicodedata
 from collections import Counter
+from collections.abc import Mapping
 from importlib.resources import files
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import regex
 import typst
 from markdown_it.tree import SyntaxTreeNode
+from PIL import Image
 
 from bots.export.errors import NoFont
 from bots.export.parsing import parse, primary_language, printable
@@ -25,7 +30,7 @@ _CJK_FONTS = {
 _SMALL_CJK_FONT = "WenQuanYi Micro Hei"
 
 
-def write(markdown: str, title: str, language: str) -> bytes:
+def write(markdown: str, title: str, language: str, images: Mapping[str, bytes]) -> bytes:
     fonts = typst.Fonts()
     body, notes = parse(markdown)
     trees = [SyntaxTreeNode(tokens) for tokens in (body, *notes)]
@@ -39,10 +44,15 @@ def write(markdown: str, title: str, language: str) -> bytes:
         "language": language,
         "cjk_font": cjk_font,
         "lacks_bold": not any(f.family == cjk_font and f.weight >= 600 for f in fonts.fonts()),
+        "images": {name: Image.open(BytesIO(data)).size for name, data in images.items()},
         "body": _data(trees[0], stand_ins),
         "notes": [_data(tree, stand_ins) for tree in trees[1:]],
     }
-    return typst.compile(_TEMPLATE, font_paths=fonts, sys_inputs={"article": json.dumps(article)})
+    with TemporaryDirectory() as folder:  # which is all that Typst can read
+        for name, data in images.items():
+            Path(folder, name).write_bytes(data)
+        inputs = {"article": json.dumps(article)}
+        return typst.compile(_TEMPLATE, root=folder, font_paths=fonts, sys_inputs=inputs)
 
 
 def _data(node: SyntaxTreeNode, stand_ins: dict[str, str]) -> dict[str, Any]:

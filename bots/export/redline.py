@@ -1,6 +1,6 @@
 """Two versions as one Word document, with the differences as tracked changes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from datetime import UTC, datetime
 from itertools import count, groupby, zip_longest
@@ -16,11 +16,11 @@ from bots.export.docx_styles import element, new_document
 from bots.export.parsing import printable
 
 AUTHOR = "Copydesk"
-_ID = qn("w:id")
+_ID, _PICTURE = qn("w:id"), qn("wp:docPr")
 
 
 class _Word(NamedTuple):
-    """A word of a paragraph, or an equation or the mark of a footnote."""
+    """A word of a paragraph, or an equation, a picture or the mark of a footnote."""
 
     text: str
     source: Any  # the run that holds it, or the equation
@@ -31,25 +31,26 @@ class _Word(NamedTuple):
         return self.source.tag == qn("w:r") and bool(self.source.text)
 
 
-def write(before: str, after: str, title: str, language: str) -> bytes:
+def write(before: str, after: str, title: str, language: str, images: Mapping[str, bytes]) -> bytes:
     """Accepting every change gives `after`, and rejecting every one gives `before`."""
     document = new_document(printable(title), language)
-    old, new = (_written(document, markdown) for markdown in (before, after))
+    old, new = (_written(document, markdown, images) for markdown in (before, after))
     comparison = _Comparison(document)
     document.element.body[:0] = list(comparison.blocks(old, new))
     comparison.finish()
     return saved(document)
 
 
-def _written(document: Document, markdown: str) -> list[Any]:
-    add_article(document, markdown)
+def _written(document: Document, markdown: str, images: Mapping[str, bytes]) -> list[Any]:
+    add_article(document, markdown, images)
     blocks = document.element.body[:-1]  # the last holds the page's size
     del document.element.body[:-1]
     return list(blocks)
 
 
 def _text(node: Any) -> str:
-    return "".join(leaf.text or "" for leaf in node.iter(qn("w:t"), qn("m:t")))
+    leaves = node.iter(qn("w:t"), qn("m:t"), _PICTURE)
+    return "".join(leaf.text or leaf.get("name", "") + leaf.get("descr", "") for leaf in leaves)
 
 
 def _outline(node: Any) -> str:
@@ -83,6 +84,8 @@ class _Comparison:
         body = self._document.element.body
         for number in body.iter(qn("w:numId")):
             number.val = self._lists.get(number.val, number.val)
+        for position, picture in enumerate(body.iter(_PICTURE), 1):  # each side counted from 1
+            picture.set("id", str(position))
         used = {mark.get(_ID) for mark in body.iter(qn("w:footnoteReference"))}
         for name in self._notes.keys() - used:
             self._notes[name].getparent().remove(self._notes[name])
@@ -134,6 +137,8 @@ class _Comparison:
         address = "" if word.link is None else word.link.get(qn("r:id"))
         if word.is_text:
             return word.text, _outline(word.source.rPr), address
+        if word.source.find(qn("w:drawing")) is not None:
+            return "picture", _text(word.source), address
         note = self._note_of(word)
         return (
             (_text(word.source), _outline(word.source)) if note is None else ("note", _text(note))

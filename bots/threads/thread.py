@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import cast
 
 from langchain_core.runnables import RunnableConfig
@@ -123,6 +124,6 @@ class Thread:
             web=services.web,
             options=services.options,
             cancellation=Cancellation(services.limits.turn_seconds),
-            read_back=read_back,
+            read_back=partial(read_back, self.records),
             abilities=services.abilities,
         )
