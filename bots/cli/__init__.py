@@ -19,9 +19,12 @@ app = typer.Typer(
 )
 
 
-class ChatPlatform(StrEnum):
+class Service(StrEnum):
     SLACK = "slack"
     DISCORD = "discord"
+    WORDPRESS = "wordpress"
+    GHOST = "ghost"
+    GITHUB = "github"
 
 
 class EvalPart(StrEnum):
@@ -85,24 +88,28 @@ def write(
 
 
 @app.command()
-def setup(platform: ChatPlatform) -> None:
-    """Print the steps to set up Slack or Discord. They come with a manifest or an invite link."""
-    if platform is ChatPlatform.SLACK:
+def setup(platform: Service) -> None:
+    """Print the steps to set up a chat platform, or a site to publish to."""
+    if platform is Service.SLACK:
         from bots.slack import setup as slack
 
         # The steps go to stderr, so that stdout can be piped into a file or the clipboard.
         typer.echo(json.dumps(slack.manifest(), indent=2))
         typer.echo(f"\n{slack.instructions()}", err=True)
-    else:
+    elif platform is Service.DISCORD:
         from bots.discord import setup as discord
 
         token = settings_or_exit().discord_token
         typer.echo(discord.instructions(token.get_secret_value() if token else None))
+    else:
+        from bots.publishing.setup import STEPS
+
+        typer.echo(STEPS[platform])
 
 
 @app.command()
 def doctor() -> None:
-    """Check the model, the platforms and the data. Each failure comes with its fix."""
+    """Check the model, platforms, sites and data. Each failure comes with its fix."""
     from bots.cli.doctor import examine
 
     launch(examine(settings_or_exit()))

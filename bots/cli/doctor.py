@@ -12,6 +12,7 @@ from bots.cli.model_trial import try_model
 from bots.cli.starting import NO_PLATFORM, warn_if_embedded
 from bots.logs import silence_logs
 from bots.platform import Finding
+from bots.publishing.configured import destinations
 from bots.settings import Settings
 from memory.folder import make_writable
 from memory.storage import NoData, StorageError
@@ -45,6 +46,9 @@ async def _findings(settings: Settings) -> AsyncIterator[Finding]:
         yield Finding(f"Data in {settings.copydesk_data_dir}", await _folder_problem(settings))
     for platform in chat_platforms(settings):
         for finding in await platform.check():
+            yield finding
+    for destination in destinations(settings).values():
+        for finding in await destination.check():
             yield finding
     try:
         async with open_models(settings) as models:

@@ -1,6 +1,7 @@
 """Calls to a site's JSON API, whose failures become named causes without credentials."""
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -46,6 +47,34 @@ class Api:
         status, body = await self.call("GET", path, query=query, tolerate=[404])
         return None if status == 404 else body
 
+    async def write(
+        self, method: str, path: str, body: Mapping[str, Any], expected: str, **query: str
+    ) -> Any:
+        """Only an answer with the `expected` field counts as success."""
+        reply = await self.call(method, path, body, query=query)
+        if expected not in reply.body:
+            raise Uncertain("server_error", self.refusal("server_error", reply).detail)
+        return reply.body
+
+    async def upload(self, path: str, form: aiohttp.FormData) -> Any:
+        try:
+            reply = await self.call("POST", path, form, tolerate=[500])
+        except Refused as error:
+            raise (Refused("image", error.detail) if error.cause == "invalid" else error) from None
+        if reply.status == 500:  # as WordPress answers a type or a size that it does not take
+            raise self.refusal("image", reply)
+        return reply.body
+
+    async def is_image(self, url: URL) -> bool:
+        """Asks without credentials."""
+        with suppress(aiohttp.ClientError, OSError):
+            async with (
+                session_for(str(url), seconds=SECONDS) as session,
+                session.head(url) as response,
+            ):
+                return response.status == 200 and response.content_type.startswith("image/")
+        return False
+
     async def call(
         self,
         method: str,
@@ -58,6 +87,7 @@ class Api:
         """Only JSON is an answer: firewalls and wrong addresses send pages, even with 200."""
         url = self.url_of(path).update_query(query or {})
         is_form = isinstance(body, aiohttp.FormData)
+        headers = {"User-Agent": "Copydesk", "Accept": "application/json", **self.headers()}
         failure = Refused if method == "GET" else Uncertain
         try:
             async with (
@@ -65,8 +95,7 @@ class Api:
                 session.request(
                     method,
                     url,
-                    headers={"User-Agent": "Copydesk", "Accept": "application/json"}
-                    | dict(self.headers()),
+                    headers=headers,
                     data=body if is_form else None,
                     json=None if is_form else body,
                     allow_redirects=False,  # the credentials are for this address alone
@@ -114,6 +143,7 @@ class Api:
         """An error page may repeat the request's headers."""
         for secret in self.secrets:
             text = text.replace(secret, "[secret]")
+        text = re.sub(r"eyJ[\w-]+\.[\w-]+\.[\w-]+", "[secret]", text)  # a JWT, made per request
         return " ".join(text.split())[:DETAIL_CHARACTERS]
 
 

@@ -16,7 +16,7 @@ from bots.platform import Finding
 from bots.publishing.api import Api
 from bots.publishing.blocks import blocks, text
 from bots.publishing.cms import Cms, Held, stamp_for, stamp_in, words_digest
-from bots.publishing.destination import Image, Post, Refused, SiteError, Status, Uncertain
+from bots.publishing.destination import Image, Post, Refused, SiteError, Status
 from bots.publishing.markup import Article, Upload
 from bots.publishing.names import digest, image_name
 from bots.publishing.setup import problem
@@ -77,13 +77,8 @@ class WordPress(Cms):
             return Upload(media["source_url"], media["id"])
         form = FormData({"slug": slug, "alt_text": text(image.alt)})
         form.add_field("file", image.data, filename=name, content_type=guess_type(name)[0])
-        try:
-            reply = await self._api.call("POST", "media", form, tolerate=[400, 500])
-        except Refused as error:
-            raise (Refused("image", error.detail) if error.cause == "invalid" else error) from None
-        if reply.status >= 400:  # a type or a size that it does not take gives 500
-            raise self._api.refusal("image", reply)
-        return Upload(reply.body["source_url"], reply.body["id"])
+        media = await self._api.upload("media", form)
+        return Upload(media["source_url"], media["id"])
 
     async def write(self, post: Post, body: Article, slug: str, held: Held | None) -> Held:
         fields = {
@@ -122,10 +117,7 @@ class WordPress(Cms):
         return int(reply.body.get("id") or reply.body["data"]["term_id"])
 
     async def _post(self, path: str, fields: dict[str, Any]) -> Held:
-        reply = await self._api.call("POST", path, fields)
-        if "id" not in reply.body:
-            raise Uncertain("server_error", self._api.refusal("blocked", reply).detail)
-        return self._held(reply.body)
+        return self._held(await self._api.write("POST", path, fields, "id"))
 
     async def _with_autosave(self, held: Held) -> Held:
         """What somebody else is typing in the editor is not in the post yet."""
