@@ -15,6 +15,7 @@ from agent.sources.search import Searxng, Tavily, WebSearch
 from bots.commands.registry import abilities, buttons_for
 from bots.inbox.access import Access
 from bots.platform import Platform
+from bots.publishing.configured import allowed_channels, destinations
 from bots.settings import Settings
 from bots.threads.drafts_ahead import DraftsAhead
 from bots.threads.limits import Limits, Price, Prices
@@ -45,6 +46,7 @@ async def open_dispatcher(
             stack.push_async_callback(platform.close)
             await platform.open()
         drafts_ahead = settings.copydesk_draft_ahead
+        sites = destinations(settings)
         services = Services(
             storage=storage,
             graph=build_graph(storage.checkpoints),
@@ -62,6 +64,8 @@ async def open_dispatcher(
             access=_access(settings),
             limits=_limits(settings),
             prices=_prices(settings),
+            destinations=sites,
+            publishers={name: Access(channels=allowed_channels(settings, name)) for name in sites},
             buttons_for=buttons_for,
             abilities=abilities(),
             ahead=DraftsAhead(

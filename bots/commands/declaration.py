@@ -13,8 +13,9 @@ NUMBER = r"(\d{1,6})"
 VERSION = rf"(?:v|version |版本)? ?{NUMBER}"
 
 CardKind = Literal[
-    "plan", "draft", "final", "reopen", "progress", "retry", "rules", "own_rules", "suggestions"
-]
+    "plan", "draft", "final", "reopen", "progress", "retry", "rules", "own_rules", "suggestions",
+    "publishing",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class ButtonSpec:
     on: tuple[CardKind, ...]  # with none, it only confirms a command given in plain words
     style: ButtonStyle = "plain"
     warned_label: str = ""  # another key of `button`, for a card that has warned of gaps
+    per_destination: bool = False  # one for each site that the channel may publish to
 
 
 @dataclass
@@ -53,6 +55,9 @@ class Declaration:
     not_as_question: bool = False  # "approve?" asks, and does not approve
     opening: str = ""  # a pattern that opens the message. The rest is the text, exactly as typed
     opening_unless: Callable[[str], bool] | None = None  # the message is plain language after all
+    # Where this says no, what somebody typed is plain language. A click or a referral is not.
+    applies: Callable[[Command, Event, Thread], Awaitable[bool]] | None = None
+    is_in_help: bool = True  # an answer to one card is explained on that card alone
     button: ButtonSpec | None = None
     who: Literal["anyone", "admins_to_change"] = "anyone"  # to change is to give it a text
     # During another turn it waits for its own, or is answered at once, or cancels that turn.
@@ -66,6 +71,10 @@ class Declaration:
     @property
     def is_typed(self) -> bool:
         return bool(self.pattern or self.opening)
+
+    @property
+    def is_listed(self) -> bool:
+        return self.is_typed and self.is_in_help
 
     def permits(self, command: Command, event: Event, thread: Thread) -> bool:
         is_restricted = self.who == "admins_to_change" and command.text

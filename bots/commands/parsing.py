@@ -5,6 +5,7 @@ import re
 from bots.commands.declaration import NUMBER, Command
 from bots.commands.registry import DECLARATIONS
 from bots.events import Event
+from bots.threads.thread import Thread
 
 _DECORATION = re.compile(r"^[`*_/]+|(?<![`*_.,!?。，！？…~ ])[`*_.,!?。，！？…~ ]+$")
 _COURTESY = re.compile(
@@ -20,6 +21,15 @@ def parse(event: Event) -> Command | None:
     if not event.text.strip():
         return Command("help") if event.to_bot and not event.attachments else None
     return parse_text(event.text)
+
+
+async def command_in(event: Event, thread: Thread) -> Command | None:
+    """Like `parse`, but some words are a command only where the thread has a use for it."""
+    command = parse(event)
+    applies = command and DECLARATIONS[command.name].applies
+    if command and applies and event.kind not in ("click", "referral"):
+        return command if await applies(command, event, thread) else None
+    return command
 
 
 def parse_text(text: str) -> Command | None:

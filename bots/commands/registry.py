@@ -1,17 +1,22 @@
 """All commands, and what follows from their declarations: help, buttons and a model's list."""
 
+from collections.abc import Collection
+from dataclasses import replace
+
 from agent.gates import Gate
-from bots.commands import article, channel, final, library, memory, proposed_rules, work
+from bots.commands import article, channel, final, library, memory, proposed_rules, publishing, work
 from bots.commands.declaration import Command, Declaration
 from bots.events import Event
 from bots.messages import Markdown, Words, paragraphs, titled
 from bots.platform import Button
+from bots.publishing.destination import Destination
 from bots.threads.thread import Thread
 
 GROUPS = (
     work.commands,
     article.commands,
     final.commands,
+    publishing.commands,
     library.commands,
     memory.commands,
     proposed_rules.commands,
@@ -31,7 +36,7 @@ def help_text(words: Words) -> Markdown:
     lists = (
         titled(
             words(f"help_group.{group.name}"),
-            [words(f"help.{one.name}") for one in group.declarations if one.is_typed],
+            [words(f"help.{one.name}") for one in group.declarations if one.is_listed],
         )
         for group in GROUPS
     )
@@ -44,7 +49,7 @@ def abilities() -> list[str]:
     return [
         words(f"help.{name}") + ("" if one.inferable else " (only when typed or clicked)")
         for name, one in DECLARATIONS.items()
-        if one.is_typed
+        if one.is_listed
     ]
 
 
@@ -58,11 +63,29 @@ def confirming(command: Command, gate: str) -> str:
     return gate if Gate.parse(gate).stage in button.on else ""
 
 
-def buttons_for(gate: str, words: Words) -> tuple[Button, ...]:
+def buttons_for(
+    gate: str, words: Words, destinations: Collection[Destination] = ()
+) -> tuple[Button, ...]:
     """The buttons of a card, in the order of their declarations."""
     parsed, buttons = Gate.parse(gate), []
     for name, one in DECLARATIONS.items():
         if one.button and ((parsed.stage or gate) in one.button.on or gate == f"confirm-{name}"):
             label = (parsed.warned and one.button.warned_label) or name
-            buttons.append(Button(name, words(f"button.{label}"), gate, one.button.style))
+            button = Button(name, words(f"button.{label}"), gate, one.button.style)
+            is_several = one.button.per_destination
+            buttons += _for_each(destinations, button, words) if is_several else [button]
     return tuple(buttons)
+
+
+def _for_each(destinations: Collection[Destination], button: Button, words: Words) -> list[Button]:
+    """Each names its destination, so that a change of the settings cannot send it elsewhere."""
+    return [
+        replace(
+            button,
+            action=f"{button.action} {one.name}",
+            label=words("button.publish_to", site=one.label)
+            if len(destinations) > 1
+            else button.label,
+        )
+        for one in destinations
+    ]

@@ -5,6 +5,7 @@ from typing import cast
 from agent.state import Order, Reply
 from bots.cards.status import status_text
 from bots.commands.declaration import ButtonSpec, Command, Declaration, Group
+from bots.commands.publishing import withdraw_question
 from bots.events import Event
 from bots.platform import FORM_ACTION
 from bots.threads.thread import Thread
@@ -36,6 +37,7 @@ commands.add(
         button=ButtonSpec(("plan", "draft", "progress"), "danger"),
         while_busy="cancels",
         inferable=True,
+        handler=withdraw_question,
         to_graph=as_order,
     )
 )

@@ -16,7 +16,7 @@ from agent.llm.types import ModelError
 from agent.state import Exchange, Part, Plan, Stage, State, blank, empty_draft
 from bots.commands.article import FORMAT_NAMES
 from bots.commands.declaration import Command as TypedCommand
-from bots.commands.parsing import parse, parse_text
+from bots.commands.parsing import command_in, parse_text
 from bots.commands.registry import DECLARATIONS
 from bots.evaluation.results import Routed
 from bots.evaluation.sides import context_of, thread_for
@@ -76,7 +76,7 @@ async def _parts(text: str, thread: Thread) -> list[str]:
     # As in a channel's thread, where people reply without naming the bot.
     unaddressed = {"to_bot": False, "gate": thread.state["gate"]}
     event = terminal_event(thread.place, "Ann", text).model_copy(update=unaddressed)
-    if command := parse(event):
+    if command := await command_in(event, thread):
         return ["approval" if command.name == "approve" else _spelled(command)]
     reply = await admit(event, thread, is_ours=True)
     if reply is None:

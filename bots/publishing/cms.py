@@ -134,6 +134,7 @@ def _record(held: Held, known: Record | None, *, slug: str = "") -> Record:
         link=held.link,
         address=held.address,
         is_edited=held.has_autosave or held.fingerprint != written["fingerprint"],
+        seen_as=held.fingerprint,
         written=written,
     )
     if held.status == "scheduled":

@@ -55,6 +55,7 @@ class Record(TypedDict):
     link: str  # where people review it: the editor, or the pull request
     address: str  # where readers find it once it is live, if that is known
     is_edited: bool  # by somebody on the site, since our last write
+    seen_as: str  # changes with each such edit, so that a confirmation covers no later one
     goes_live_at: NotRequired[str]  # ISO 8601, while it is scheduled
     written: dict[str, Any]  # the destination's own notes on our last write
 

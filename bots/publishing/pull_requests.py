@@ -139,7 +139,7 @@ class PullRequests:
             ours = notes["blob"] if pull.is_merged else notes["replaces"]
             status: Status = "live" if pull.is_merged and blob else "gone"
             record = _record(pull, notes, status, is_edited=blob not in ("", ours))
-        return Found(pull, notes, record, commit)
+        return Found(pull, notes, record | {"seen_as": blob}, commit)
 
     async def _notes(self, key: str, number: int, head: str) -> Notes | None:
         for message in await self._repository.messages(head):
@@ -210,6 +210,7 @@ def _record(pull: Pull, notes: Notes, status: Status, *, is_edited: bool = False
         link=pull.link,
         address="",
         is_edited=is_edited,
+        seen_as=notes["blob"],
         written={"notes": notes},
     )
 

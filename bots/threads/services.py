@@ -1,6 +1,6 @@
 """What all threads share."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from agent.context import Options
@@ -12,6 +12,7 @@ from bots.delivery.pacing import Pacer
 from bots.inbox.access import Access
 from bots.messages import Words
 from bots.platform import Button, Platform
+from bots.publishing.destination import Destination
 from bots.tasks import BackgroundTasks
 from bots.threads.drafts_ahead import DraftsAhead
 from bots.threads.limits import Limits, Prices
@@ -31,7 +32,10 @@ class Services:
     limits: Limits
     prices: Prices | None
     ahead: DraftsAhead
-    buttons_for: Callable[[str, Words], tuple[Button, ...]]  # a gate; commands declare them
+    destinations: Mapping[str, Destination]
+    publishers: Mapping[str, Access]  # the channels that may use each destination
+    # Of a gate. Commands declare them.
+    buttons_for: Callable[[str, Words, Collection[Destination]], tuple[Button, ...]]
     abilities: Sequence[str]  # the commands, as a model is told them
     pacer: Pacer = field(default_factory=Pacer)
     background: BackgroundTasks = field(default_factory=BackgroundTasks)

@@ -16,14 +16,16 @@ from agent.style.guides import open_proposals
 from agent.upgrade import upgraded
 from bots.delivery.card import NOTHING, RETRY, Card
 from bots.delivery.sending import Delivery
-from bots.events import Event, Place, Receive
+from bots.events import Event, Person, Place, Receive
 from bots.export.versions import read_back
 from bots.messages import Markdown, Words
 from bots.platform import Button, Platform
+from bots.publishing.destination import Destination
 from bots.threads.services import Services
 from bots.threads.spending import Account
 from memory.articles import Review, Version
 from memory.channels import ChannelRecords
+from memory.publications import open_confirmations
 from memory.threads import ThreadRecords
 
 
@@ -68,8 +70,18 @@ class Thread:
     def config(self) -> RunnableConfig:
         return {"configurable": {"thread_id": self.place.id}}
 
+    @property
+    def destinations(self) -> dict[str, Destination]:
+        """Those that this channel may publish to, by name."""
+        services, anybody = self.services, Person(id="")
+        return {
+            name: destination
+            for name, destination in services.destinations.items()
+            if services.publishers[name].serves(anybody, self.place)
+        }
+
     def buttons_for(self, gate: str) -> tuple[Button, ...]:
-        return self.services.buttons_for(gate, self.words)
+        return self.services.buttons_for(gate, self.words, self.destinations.values())
 
     async def load(self) -> None:
         snapshot = await self.services.graph.aget_state(self.config)
@@ -107,6 +119,8 @@ class Thread:
         gate, retry = self.state["gate"].removesuffix("!"), [RETRY] * has_work_left(self.state)
         suggested = self.state["suggestions"] and self.state["stage"] == "draft"
         live = [gate, *retry, *also_live, *await open_proposals(self.records)]
+        if self.state["stage"] == "final":
+            live += await open_confirmations(self.records, gate)
         live += [REOPEN] * bool(self.state["offered"])
         await self.delivery.retire_buttons(live + [str(latest_gate(self.state))] * bool(suggested))
 

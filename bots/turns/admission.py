@@ -10,7 +10,7 @@ from agent.state import Reply, has_work_left
 from agent.style.forgetting import note_repetition
 from agent.style.guides import proposals
 from bots.commands.declaration import Command
-from bots.commands.parsing import parse
+from bots.commands.parsing import command_in
 from bots.commands.registry import DECLARATIONS
 from bots.delivery.card import Card
 from bots.events import Event
@@ -33,7 +33,7 @@ async def admit(event: Event, thread: Thread, *, is_ours: bool) -> Reply | None:
     if event.kind == "reminder":
         await remind(event, thread)
         return None
-    command = parse(event)
+    command = await command_in(event, thread)
     seen = event.gate or await thread.delivery.seen_at(event.sent_at)
     if command and not is_ours:  # rules that were proposed here are confirmed without a mention
         is_ours = bool(await proposals(thread.records).all())

@@ -58,7 +58,7 @@ def test_a_command_is_read_however_it_is_typed(text, command):
         *("don't approve", "~approve~", "// approve", "@Bob approve", "thanks", "..."),
         *("stop saying leverage", "new title please", "exports", "forget the intro"),
         *("House prices in Leeds, 800 words", "Remember the outage?", "remember to add a case"),
-        *("undo?", "start over?", "restore v2?", "forget me?", "同意", "确认"),
+        *("undo?", "start over?", "restore v2?", "forget me?", "同意"),
         *("house prices are up", "House of Cards review", "house style is too stiff here"),
         *("remember that section 2 needs the outage", "Remember, the outage was on Tuesday"),
         "restore v" + "9" * 5000,

@@ -11,7 +11,7 @@ from bots.commands.work import as_order
 from bots.discord import markdown
 from bots.messages import Words, catalogue
 
-TYPED = {name: one for name, one in DECLARATIONS.items() if one.is_typed}
+TYPED = {name: one for name, one in DECLARATIONS.items() if one.is_listed}
 in_each_language = pytest.mark.parametrize("words", [Words("en"), Words("zh")], ids=["en", "zh"])
 
 
