@@ -10,7 +10,7 @@ chat: $(READY)  ## Write an article in the terminal
 test: $(READY)
 	$(BIN)/pytest -q -n auto $(ARGS)
 
-test-slow: $(READY)  ## Failover with real timeouts, and the fault harness on Postgres
+test-slow: $(READY)  ## Failover with real timeouts, the fault harness on Postgres, real sites
 	$(BIN)/pytest -q -m slow $(ARGS)
 
 test-model: $(READY)  ## The tests that download and run a small open model

@@ -1,4 +1,4 @@
-"""Real programs that `.ci/run` installs, started on loopback in folders of their own."""
+"""Real programs that `.ci/install-sites` installs, started on loopback in folders of their own."""
 
 import os
 import shutil
