@@ -31,9 +31,9 @@ async def deadline_text(thread: Thread) -> Markdown:
     return joined(" ", parts)
 
 
-async def _ask_once(deadline: Deadline, thread: Thread) -> str:
+async def _ask_once(deadline: Deadline, thread: Thread) -> Markdown:
     zones, person = time_zones(thread.records.store), thread.place.person_key(deadline["by"])
     if deadline["zone"] or await zones.get(person):
-        return ""
+        return Markdown()
     await zones.put(person, TimeZone(name=""))
     return thread.words("time_zone.ask")
