@@ -11,7 +11,7 @@ from bots.delivery.card import NOTHING, Card
 from bots.messages import Markdown, Words, joined, lines, paragraphs, quoted
 from bots.publishing.destination import Destination, Record, SiteError, Uncertain
 from bots.threads.thread import Thread
-from memory.publications import Confirmation
+from memory.publications import BY_HAND, Confirmation, publications
 
 
 def question_card(question: Confirmation, name: str, thread: Thread) -> Card:
@@ -36,7 +36,7 @@ def question_card(question: Confirmation, name: str, thread: Thread) -> Card:
     text = lines(
         joined(" ", facts),
         asked,
-        _review_link(remote, destination, words) if remote and remote["status"] != "gone" else "",
+        _review_link(remote, destination, words) if remote else "",
     )
     return Card(paragraphs(text, words("publish.how_to_confirm")), buttons_for=question["gate"])
 
@@ -45,21 +45,29 @@ def outcome_card(
     record: Record, destination: Destination, thread: Thread, *, zone: str, is_new: bool
 ) -> Card:
     words, kind, status = thread.words, _kind(destination), record["status"]
-    standing = words(
-        f"{kind}.{status}",
-        number=thread.state["version"],
-        site=destination.label,
-        when=_when(record.get("goes_live_at", ""), zone, words),
-    )
-    address = shown_address(record["address"]) if status == "live" else ""
+    standing = _standing(record, destination, thread.state["version"], zone, words)
     return Card(
         lines(
             joined(" ", ["" if is_new else words("publish.nothing_new"), standing]),
             words("publish.with_edits") if record["is_edited"] else "",
-            address or _review_link(record, destination, words),
-            words(f"{kind}.next") if status == "draft" else "",
+            _link(record, destination, words),
+            words(f"{kind}.after_{status}") if status in ("draft", "scheduled") else "",
         )
     )
+
+
+async def standing_text(thread: Thread, zone: str) -> Markdown:
+    """Where the article has gone, as far as is known without asking the sites."""
+    words, found = thread.words, []
+    for name, one in (await publications(thread.records, thread.state["article"]).all()).items():
+        if name == BY_HAND:
+            found.append(words("publish.address_is", address=shown_address(one["address"])))
+        elif destination := thread.services.destinations.get(name):
+            record = cast(Record, one["remote"])
+            standing = _standing(record, destination, one["version"], zone, words)
+            link = _link(record, destination, words)
+            found.append(words("publish.last_seen", standing=standing, link=link))
+    return lines(*found)
 
 
 def failure_card(error: SiteError, destination: Destination, words: Words) -> Card:
@@ -74,9 +82,23 @@ def shown_address(address: str) -> Markdown:
     return Markdown(target and f"<{target}>")
 
 
+def _standing(
+    record: Record, destination: Destination, number: int, zone: str, words: Words
+) -> Markdown:
+    key = f"{_kind(destination)}.{record['status']}"
+    when = _when(record.get("goes_live_at", ""), zone, words)
+    return words(key, number=number, site=destination.label, when=when)
+
+
+def _link(record: Record, destination: Destination, words: Words) -> Markdown:
+    """To where readers find it or, until they do, to where the team does."""
+    address = shown_address(record["address"]) if record["status"] == "live" else NOTHING
+    return address or _review_link(record, destination, words)
+
+
 def _review_link(record: Record, destination: Destination, words: Words) -> Markdown:
     label, target = words(f"{_kind(destination)}.open"), _target(record["link"])
-    return Markdown(f"[{label}]({target})") if target else NOTHING
+    return Markdown(f"[{label}]({target})") if target and record["status"] != "gone" else NOTHING
 
 
 def _target(address: str) -> str:

@@ -30,7 +30,7 @@ class Declined(Exception):
 async def cleared(name: str, event: Event, thread: Thread) -> Sender:
     """The only way to a `Sender`. Without a name, it is for this channel's only destination."""
     state = thread.state
-    await require_approver(event, thread)
+    await _require_approver(event, thread)
     await _require_sign_off(event, thread)
     destination = _destination(name, thread)
     post = await post_of(state, thread.records, thread.channel)
@@ -41,7 +41,7 @@ async def cleared(name: str, event: Event, thread: Thread) -> Sender:
     return Sender(destination, post, thread.records, state["article"], state["version"])
 
 
-async def require_approver(event: Event, thread: Thread) -> None:
+async def _require_approver(event: Event, thread: Thread) -> None:
     words, named = thread.words, (await thread.channel.approvers())["people"]
     if named and event.sender.id not in named:
         names = words.listed(named.values())

@@ -2,6 +2,8 @@
 
 import re
 
+from agent.state import has_work_left
+from bots.commands.confirmations import open_question
 from bots.commands.declaration import NUMBER, Command
 from bots.commands.registry import DECLARATIONS
 from bots.events import Event
@@ -26,10 +28,18 @@ def parse(event: Event) -> Command | None:
 async def command_in(event: Event, thread: Thread) -> Command | None:
     """Like `parse`, but some words are a command only where the thread has a use for it."""
     command = parse(event)
+    if command and command.name == "stop" and await _answers_question(event, thread):
+        return Command("not now")
     applies = command and DECLARATIONS[command.name].applies
     if command and applies and event.kind not in ("click", "referral"):
         return command if await applies(command, event, thread) else None
     return command
+
+
+async def _answers_question(event: Event, thread: Thread) -> bool:
+    """`cancel` is a name of `stop`, and also the natural no to a question about publishing."""
+    is_at_rest = thread.state["stage"] == "final" and not has_work_left(thread.state)
+    return is_at_rest and bool(await open_question(event, thread))
 
 
 def parse_text(text: str) -> Command | None:

@@ -7,32 +7,36 @@ import re
 from collections.abc import Awaitable, Callable
 from datetime import datetime
 from functools import wraps
-from typing import Literal, cast
-from zlib import crc32
 
 from yarl import URL
 
 from agent import clock
-from agent.gates import Gate
 from agent.sources.fetching import links_in
 from bots.cards.dates import moment_text
 from bots.cards.publishing import failure_card, outcome_card, question_card, shown_address
-from bots.commands.clearance import Declined, cleared, require_approver
+from bots.commands.clearance import Declined, cleared
+from bots.commands.confirmations import (
+    ask,
+    close,
+    open_question,
+    question_seen,
+    was_shown,
+    zone_for,
+)
 from bots.commands.declaration import ButtonSpec, Command, Declaration, Group, Handler
 from bots.delivery.card import Card
 from bots.events import Event
 from bots.messages import Markdown, joined
-from bots.publishing.destination import NeedsConfirmation, Obstacle, Record, Refused, SiteError
+from bots.publishing.destination import NeedsConfirmation, Obstacle, Refused, SiteError
 from bots.publishing.posts import fingerprint
 from bots.publishing.sending import Sender
 from bots.publishing.times import WHEN, moment_in, zone_in
 from bots.threads.thread import Thread
-from bots.threads.time_zones import time_zone_of, zone_named
+from bots.threads.time_zones import zone_named
 from memory.publications import (
     BY_HAND,
     Confirmation,
     Publication,
-    keep_confirmation,
     latest_confirmation,
     publications,
 )
@@ -88,7 +92,7 @@ async def _is_about_publishing(command: Command, event: Event, thread: Thread) -
 async def publish(command: Command, event: Event, thread: Thread) -> Card:
     sender = await cleared(_site_in(command), event, thread)
     if event.kind == "referral":
-        return await _ask("save", sender, event, thread)
+        return await ask("save", sender, event, thread)
     return await _save(sender, event, thread)
 
 
@@ -119,8 +123,7 @@ async def go_live(command: Command, event: Event, thread: Thread) -> Card:
 
 
 async def _has_question(command: Command, event: Event, thread: Thread) -> bool:
-    question = await latest_confirmation(thread.records)
-    return bool(question and _is_open(question, event, thread))
+    return bool(await open_question(event, thread))
 
 
 @commands.add(
@@ -135,7 +138,9 @@ async def _has_question(command: Command, event: Event, thread: Thread) -> bool:
 )
 @_answered
 async def confirm(command: Command, event: Event, thread: Thread) -> Card:
-    question = await _question_seen(event, thread)
+    if event.kind == "referral":  # such as the rest of a message that a model has split
+        raise Declined(thread.words("publish.how_to_confirm"))
+    question = await question_seen(event, thread)
     sender = await cleared(question["destination"], event, thread)
     if question["fingerprint"] != fingerprint(sender.post):
         raise Declined(thread.words("publish.details_changed", name=event.sender.name))
@@ -152,21 +157,17 @@ async def confirm(command: Command, event: Event, thread: Thread) -> Card:
         "not now|暂不",
         applies=_has_question,
         button=ButtonSpec(("publishing",)),
+        inferable=True,
         is_in_help=False,
     )
 )
 @_answered
 async def not_now(command: Command, event: Event, thread: Thread) -> Card:
-    await require_approver(event, thread)
-    await _close(await _question_seen(event, thread), event, thread)
+    """Anybody may say no, and whichever question they saw."""
+    if not (question := await open_question(event, thread)):
+        raise Declined(thread.words("publish.closed", name=event.sender.name))
+    await close(question, event, thread)
     return Card(thread.words("publish.withdrawn"))
-
-
-async def withdraw_question(command: Command, event: Event, thread: Thread) -> None:
-    """`cancel` is the natural no, and it is a name of `stop`."""
-    question = await latest_confirmation(thread.records)
-    if question and not question["answered_in"]:
-        await _close(question, event, thread)
 
 
 async def _is_an_address(command: Command, event: Event, thread: Thread) -> bool:
@@ -192,6 +193,8 @@ async def published_at(command: Command, event: Event, thread: Thread) -> Card:
         address = str(URL(links_in(command.text)[-1], encoded=True).with_user(None))
     except (IndexError, ValueError):
         return Card(words("publish.address_usage"))
+    if event.kind == "referral" and not _was_said(address, thread):
+        return Card(words("publish.address_usage"))
     publication = Publication(
         version=state["version"],
         fingerprint="",
@@ -202,6 +205,12 @@ async def published_at(command: Command, event: Event, thread: Thread) -> Card:
     )
     await publications(thread.records, state["article"]).put(BY_HAND, publication)
     return Card(words("publish.address_kept", address=shown_address(address)))
+
+
+def _was_said(address: str, thread: Thread) -> bool:
+    """A model may add the scheme to an address, but not make one up."""
+    bare = address.partition("://")[2].rstrip("/")
+    return any(bare in exchange["said"] for exchange in thread.state["talk"])
 
 
 def _site_in(command: Command) -> str:
@@ -222,7 +231,7 @@ async def _sent_to(command: Command, thread: Thread) -> str:
 
 async def _time_in(command: Command, event: Event, thread: Thread) -> datetime:
     words, named = thread.words, zone_in(command.text)
-    zone = zone_named(named) if named else await _zone_of(event, thread)
+    zone = zone_named(named) if named else await zone_for(event, thread)
     if not (at := moment_in(command.text, clock.zone(zone))):
         raise Declined(words("publish.time_usage"))
     if not zone:
@@ -239,15 +248,15 @@ async def _save(
         try:
             record = await sender.save(event.key, confirmed)
         except NeedsConfirmation as needed:
-            if confirmed or not _was_shown(needed.record, question):
-                return await _ask("save", sender, event, thread, needed.record)
+            if confirmed or not was_shown(needed.record, question):
+                return await ask("save", sender, event, thread, needed.record)
             confirmed = needed.obstacles
         except SiteError as error:
             return failure_card(error, sender.destination, thread.words)
         else:
             break
-    await _close(question, event, thread)
-    publication, zone = await sender.publication(), await _zone_of(event, thread)
+    await close(question, event, thread)
+    publication, zone = await sender.publication(), await zone_for(event, thread)
     is_new = bool(publication and publication["event"] == event.key)
     return outcome_card(record, sender.destination, thread, zone=zone, is_new=is_new)
 
@@ -275,71 +284,11 @@ async def _go_live(
         if not is_done:
             if at and at <= clock.now():  # a site would make it live at once
                 raise Declined(words("publish.time_passed", when=moment_text(at, words)))
-            if not _was_shown(record, question):
-                return await _ask("go_live", sender, event, thread, record, at)
+            if not was_shown(record, question):
+                return await ask("go_live", sender, event, thread, record, at)
             record = await sender.go_live(record, at)
     except SiteError as error:
         return failure_card(error, destination, words)
-    await _close(question, event, thread)
-    zone = str(at.tzinfo) if at else await _zone_of(event, thread)
+    await close(question, event, thread)
+    zone = await zone_for(event, thread, at)
     return outcome_card(record, destination, thread, zone=zone, is_new=bool(question))
-
-
-async def _ask(
-    action: Literal["save", "go_live"],
-    sender: Sender,
-    event: Event,
-    thread: Thread,
-    record: Record | None = None,
-    at: datetime | None = None,
-) -> Card:
-    obstacles = ["edited"] if record and record["is_edited"] else []
-    if record and record["status"] != "draft":
-        obstacles.insert(0, record["status"])
-    question = Confirmation(
-        gate=str(Gate(sender.article, "publishing", crc32(event.key.encode()))),
-        final=thread.state["gate"],
-        fingerprint=fingerprint(sender.post),
-        destination=sender.destination.name,
-        action=action,
-        at=at.isoformat() if at else "",
-        time_zone=str(at.tzinfo) if at else await _zone_of(event, thread),
-        obstacles=obstacles,
-        remote=dict(record or {}),
-        asked_in=event.key,
-        answered_in="",
-    )
-    await keep_confirmation(thread.records, question)
-    return question_card(question, event.sender.name, thread)
-
-
-def _is_open(question: Confirmation, event: Event, thread: Thread) -> bool:
-    """To the replay of its answer, it still is."""
-    return question["final"] == thread.state["gate"] and question["answered_in"] in ("", event.key)
-
-
-async def _question_seen(event: Event, thread: Thread) -> Confirmation:
-    """The open question, if it is the one that was clicked, or was there when this was typed."""
-    question = await latest_confirmation(thread.records)
-    if question and _is_open(question, event, thread) and event.kind != "referral":
-        posted = await thread.records.ledger.get(f"{question['asked_in']}:answer:1")
-        was_there = posted and 0 < posted["sent_at"] < event.sent_at
-        if event.gate == question["gate"] or (was_there and not event.gate):
-            return question
-    raise Declined(thread.words("publish.closed", name=event.sender.name))
-
-
-def _was_shown(record: Record, question: Confirmation | None) -> bool:
-    """Whether the post on the site is still as it was when the question was asked."""
-    shown = cast(Record, question["remote"] if question else {})
-    facts = ("id", "status", "is_edited", "seen_as", "goes_live_at")
-    return all(record.get(name) == shown.get(name) for name in facts)
-
-
-async def _close(question: Confirmation | None, event: Event, thread: Thread) -> None:
-    if question:
-        await keep_confirmation(thread.records, question | {"answered_in": event.key})
-
-
-async def _zone_of(event: Event, thread: Thread) -> str:
-    return await time_zone_of(event.sender, event.place, thread.records.store)

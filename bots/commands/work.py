@@ -3,12 +3,14 @@
 from typing import cast
 
 from agent.state import Order, Reply
+from bots.cards.publishing import standing_text
 from bots.cards.status import status_text
 from bots.commands.declaration import ButtonSpec, Command, Declaration, Group
-from bots.commands.publishing import withdraw_question
 from bots.events import Event
+from bots.messages import lines
 from bots.platform import FORM_ACTION
 from bots.threads.thread import Thread
+from bots.threads.time_zones import time_zone_of
 
 commands = Group("work")
 
@@ -37,7 +39,6 @@ commands.add(
         button=ButtonSpec(("plan", "draft", "progress"), "danger"),
         while_busy="cancels",
         inferable=True,
-        handler=withdraw_question,
         to_graph=as_order,
     )
 )
@@ -67,4 +68,5 @@ commands.add(Declaration("reopen", button=ButtonSpec(("reopen",), "primary"), to
     Declaration("status", "status|progress|状态|进度", while_busy="answers", inferable=True)
 )
 async def status(command: Command, event: Event, thread: Thread) -> None:
-    await thread.answer(event, await status_text(thread))
+    zone = await time_zone_of(event.sender, event.place, thread.records.store)
+    await thread.answer(event, lines(await status_text(thread), await standing_text(thread, zone)))

@@ -97,7 +97,10 @@ class Sender:
         """Only the first write of a post can double it, so the wait ends once the post is there."""
         known = await self._known()
         while time.time() < until:
-            record = await self.destination.look(self.post.key, known)
+            try:
+                record = await self.destination.look(self.post.key, known)
+            except Refused as error:  # which says nothing about that write
+                raise Uncertain(error.cause, error.detail) from None
             if record and record["status"] != "gone":
                 return
             await asyncio.sleep(POLL_SECONDS)

@@ -28,6 +28,12 @@ from memory.channels import ChannelRecords
 from memory.publications import open_confirmations
 from memory.threads import ThreadRecords
 
+# A model is told of these only while they mean something, and learns of the question by them.
+_ANSWERS = (
+    "`confirm` is a yes to what you have just asked about publishing (only when typed or clicked)",
+    "`not now` is a no to it",
+)
+
 
 @dataclass
 class Thread:
@@ -39,6 +45,7 @@ class Thread:
     interrupt: str = ""  # the id of the pause that the graph waits at, if it does
     next_step: str = ""
     has_checkpoint: bool = False
+    is_asking: bool = False  # for a confirmation about publishing, as the turn began
     doing: Markdown = NOTHING  # the work in hand
     reading: Cancellation = field(default_factory=lambda: Cancellation(math.inf))  # of files
 
@@ -89,6 +96,11 @@ class Thread:
         self.state = upgraded(snapshot.values)
         self.interrupt = snapshot.interrupts[0].id if snapshot.interrupts else ""
         self.next_step = snapshot.next[0] if snapshot.next else ""
+        self.is_asking = bool(await self._open_confirmations())
+
+    async def _open_confirmations(self) -> list[str]:
+        is_possible = self.state["stage"] == "final" and self.services.destinations
+        return await open_confirmations(self.records, self.state["gate"]) if is_possible else []
 
     async def pause_with(self, update: Mapping[str, object]) -> None:
         """Bring the graph straight to its pause, dropping any step that was due."""
@@ -119,8 +131,7 @@ class Thread:
         gate, retry = self.state["gate"].removesuffix("!"), [RETRY] * has_work_left(self.state)
         suggested = self.state["suggestions"] and self.state["stage"] == "draft"
         live = [gate, *retry, *also_live, *await open_proposals(self.records)]
-        if self.state["stage"] == "final":
-            live += await open_confirmations(self.records, gate)
+        live += await self._open_confirmations()
         live += [REOPEN] * bool(self.state["offered"])
         await self.delivery.retire_buttons(live + [str(latest_gate(self.state))] * bool(suggested))
 
@@ -139,5 +150,5 @@ class Thread:
             options=services.options,
             cancellation=Cancellation(services.limits.turn_seconds),
             read_back=partial(read_back, self.records),
-            abilities=services.abilities,
+            abilities=[*services.abilities, *(_ANSWERS if self.is_asking else ())],
         )
