@@ -7,6 +7,7 @@ class AttachedImage(TypedDict):
     file_name: str  # as it was sent
     event: str  # the key of the message that it came with
     by: str
+    owner: str  # that person's key, for `forget me`
     said: str  # in that message
     at: float
     position: int  # among that message's images

@@ -2,9 +2,11 @@
 
 import time
 from base64 import b64decode, b64encode
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
+from urllib.parse import unquote
 
 from langgraph.store.base import BaseStore
 
@@ -12,7 +14,7 @@ from memory.articles import Review, Source, Version
 from memory.comments import Comment
 from memory.finals import Choice, Proposal
 from memory.images import AttachedImage, ImageFile
-from memory.records import Records
+from memory.records import EVERYTHING, Records
 
 
 class Upload(TypedDict):
@@ -21,6 +23,7 @@ class Upload(TypedDict):
     name: str
     text: str
     comments: NotRequired[list[Comment]]
+    own_title: NotRequired[str]  # from the file's properties
 
 
 class OutboxEntry(TypedDict):
@@ -130,6 +133,9 @@ class ThreadRecords:
         found = {name: await self._image_files.get(name) for name in names}
         return {name: b64decode(file["base64"]) for name, file in found.items() if file}
 
+    async def erase_image_file(self, name: str) -> None:
+        await self._image_files.delete(name)
+
     @property
     def _image_files(self) -> Records[ImageFile]:
         return Records(self.store, "thread", self.thread, "bitmaps")
@@ -147,6 +153,15 @@ class ThreadRecords:
 
     async def erase(self) -> None:
         await Records(self.store, "thread", self.thread).clear()
+
+
+async def threads_with_images(store: BaseStore) -> list[tuple[ThreadRecords, list[int]]]:
+    """Each with the numbers of the articles that have any."""
+    articles = defaultdict(list)
+    found = await store.alist_namespaces(prefix=("thread", "*", "images"), limit=EVERYTHING)
+    for _, thread, _, article in found:
+        articles[unquote(thread)].append(int(article))
+    return [(ThreadRecords(store, thread), numbers) for thread, numbers in articles.items()]
 
 
 def daily_spending(store: BaseStore, day: str, person: str) -> Records[Spending]:

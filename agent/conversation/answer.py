@@ -15,6 +15,7 @@ from agent.document.citations import MARK, without_inventions, without_marks
 from agent.document.lengths import measures, miss, size_of
 from agent.document.structure import parse, text_of
 from agent.document.text import sentences, words
+from agent.final.details import details_of
 from agent.llm.tokens import estimate_tokens
 from agent.llm.types import Prompt
 from agent.planning.schemas import Length
@@ -114,6 +115,7 @@ async def _prompt(
     """The prompt, and the names of the files of which only the start fits in it."""
     state, context = briefing.state, briefing.context
     review = await context.thread.reviews(state["article"]).get(str(state["version"]))
+    details = await details_of(state, context.thread, context.channel)
 
     def prompt_with(tokens: int) -> Prompt:
         return briefing.prompt(
@@ -124,6 +126,7 @@ async def _prompt(
             files=[(file["name"], clipped(file["text"], tokens)) for file in files],
             size=size_of(state["draft"]) if article else 0,
             review=review,
+            details=details,
             passages=passages,
             abilities=context.abilities,
             may_command=_is_unrouted(state),

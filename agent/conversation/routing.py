@@ -9,7 +9,9 @@ from agent import clock
 from agent.briefing import Briefing, clipped
 from agent.context import Context
 from agent.document.structure import heading_of
+from agent.editing.images import attached, placed
 from agent.editing.typed import is_typed_edit
+from agent.final.details import details_of
 from agent.research.material import is_only_links
 from agent.state import Reply, State, title
 from agent.style.active import Style
@@ -81,6 +83,7 @@ def _plain_kind(reply: Reply, state: State) -> Kind | None:
 async def _read(reply: Reply, state: State, context: Context) -> Routing:
     review = await context.thread.reviews(state["article"]).get(str(state["version"]))
     uploads = [await context.thread.uploads.get(key) for key in reply["uploads"]]
+    images, in_draft = await attached(state, context.thread), placed(state)
     briefing = Briefing(state, context, Style())
     prompt = briefing.prompt(
         "understand",
@@ -99,6 +102,8 @@ async def _read(reply: Reply, state: State, context: Context) -> Routing:
         offered=state["offered"],
         abilities=context.abilities,
         files=[upload["name"] for upload in uploads if upload],
+        images=[one for name, one in images.items() if name not in in_draft],
+        details=await details_of(state, context.thread, context.channel),
         reply=reply,
         now=clock.said_at(reply),
         message=_abridged(reply["text"], context.models.context_tokens // 4),

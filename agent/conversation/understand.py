@@ -12,6 +12,7 @@ from agent.conversation.agenda import Agenda, agenda_of, is_overheard
 from agent.conversation.routing import Routing, route
 from agent.conversation.talk import exchanges, folded
 from agent.editing.copies import take_copies
+from agent.editing.images import attached
 from agent.research.material import is_only_links, take_in
 from agent.state import Notice, Reply, State, Update, notice
 from agent.style.guides import open_proposals
@@ -80,6 +81,7 @@ async def _work(replies: Sequence[Reply], state: State, context: Context) -> Com
     agenda = agenda_of(routed, state)
     agenda.changes[:0] = copies.comments
     has_new_sources, about_sources = await _take_sources(routed, state, context)
+    about_images = await _images_left(routed, state, context)
 
     if copies.senders:
         version = next_version(state, copies.draft, "upload", copies.senders)
@@ -88,7 +90,8 @@ async def _work(replies: Sequence[Reply], state: State, context: Context) -> Com
         step = _change(agenda, state, "scope") if agenda.changes else _at_rest(agenda, state)
     else:
         step = _at_the_plan(agenda, state, has_new_sources=has_new_sources)
-    step = _with(step, {"notices": [*copies.notices, *about_sources, *agenda.notices]})
+    notices = [*copies.notices, *about_sources, *about_images, *agenda.notices]
+    step = _with(step, {"notices": notices})
     return _after_answering([*state["questions"], *agenda.questions], step)
 
 
@@ -109,6 +112,20 @@ async def _take_sources(
             if added and (state["version"] or not is_for_the_piece):
                 notices.append(notice("sources_added", count=added))
     return has_any, notices
+
+
+async def _images_left(
+    routed: Sequence[tuple[Reply, Routing]], state: State, context: Context
+) -> list[Notice]:
+    """Images that came with words which ask nothing for them. Their sender is told."""
+    keys = {
+        reply["key"]
+        for reply, routing in routed
+        if reply["text"] and not (routing.has("change") or routing.has("new_piece"))
+    }
+    images = await attached(state, context.thread) if keys and state["version"] else {}
+    names = [one["file_name"] for one in images.values() if one["event"] in keys]
+    return [notice("images_kept", names=names)] if names else []
 
 
 def _change(agenda: Agenda, state: State, step: Literal["scope", "publish"]) -> Command[Any]:

@@ -15,7 +15,7 @@ NAME = re.compile(r"[a-z0-9-]{1,40}-img[0-9a-f]{8}\.(?:png|jpg|gif)")
 LONGEST_STEM = 30
 
 _IMAGE = re.compile(rf"!\[(?P<alt>.*)\]\((?P<name>{NAME.pattern})(?: +\"[^\"]*\")?\)", re.DOTALL)
-_DEFINITION = re.compile(rf"\s*^\[{NAME.pattern}\]: <?data:image/\S+", re.MULTILINE)
+_DEFINITION = re.compile(rf"(?:\r?\n){{1,2}}\[{NAME.pattern}\]: <?data:image/\S+")
 _BY_REFERENCE = re.compile(rf"\]\[({NAME.pattern})\]")
 _MARKUP = re.compile(r"[\\`*_\[\]<>~&$|{]")
 

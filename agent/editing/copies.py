@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
@@ -14,8 +15,10 @@ from agent.document.returned import Returned, is_copy_of, likeness, take_back
 from agent.document.structure import blocks, text_of
 from agent.document.text import length, shortened
 from agent.editing.typed import is_typed_edit
+from agent.final.details import details_of, finished
 from agent.state import Notice, Reply, State, notice
 from memory.articles import Article, Draft, Version
+from memory.finals import Citations
 from memory.threads import Upload
 
 SHORTEST_PASTE = 100  # words; less may be a quotation from a short piece
@@ -86,7 +89,7 @@ async def _take(
     copy: Upload, reply: Reply, taken: Copies, state: State, context: Context
 ) -> Copies:
     versions = list((await context.thread.versions(state["article"]).all()).values())
-    base, returned = await _origin(copy, versions, context)
+    base, returned = await _origin(copy, versions, state, context)
     draft = await asyncio.to_thread(take_back, returned, base, taken.draft, state["passages"])
     if text_of(draft["sections"]) != text_of(taken.draft["sections"]):
         taken.senders.append(reply | {"text": reply["text"] or copy["name"]})
@@ -100,24 +103,42 @@ async def _take(
 
 
 async def _origin(
-    copy: Upload, versions: Sequence[Version], context: Context
+    copy: Upload, versions: Sequence[Version], state: State, context: Context
 ) -> tuple[Article, Returned]:
     """The version that a copy was made from: the one that it is most like, or else the newest."""
     kind = _EXPORTS.get(PurePath(copy["name"]).suffix.lower().partition(" ")[0])  # or ".docx (2)"
     candidates = []
     for version in await asyncio.to_thread(_most_alike, copy["text"], versions):
-        read = await context.read_back(version, kind) if kind else ""
-        untouched = read or render(version["draft"], version["passages"])
-        returned = Returned(copy["text"], untouched, is_markdown=not read)
-        candidates.append((version, returned))
-        if untouched == copy["text"]:
+        candidates.append((version, await _compared(copy, version, kind, context)))
+        if not _distance(candidates[-1][1]):
             break
     version, returned = min(candidates, key=lambda one: _distance(one[1]))
+    for final, form in await _finals(version, kind, state, context):
+        if _distance(returned):
+            returned = min(returned, await _compared(copy, final, form, context), key=_distance)
     if kind == "docx" and _distance(returned):
         read = await context.read_back(version, BASIC_DOCX)
         basic = Returned(copy["text"], read, is_markdown=True)  # since it shows all of the source
         returned = min(returned, basic, key=_distance)
     return version["draft"]["sections"], returned
+
+
+async def _compared(copy: Upload, version: Version, kind: str | None, context: Context) -> Returned:
+    read = await context.read_back(version, kind) if kind else ""
+    untouched = read or render(version["draft"], version["passages"])
+    return Returned(copy["text"], untouched, is_markdown=not read)
+
+
+async def _finals(
+    version: Version, kind: str | None, state: State, context: Context
+) -> list[tuple[Version, str | None]]:
+    """The other forms in which a version is handed out, each with its format. None is an edit."""
+    details = await details_of(state, context.thread, context.channel)
+    styles = get_args(Citations) if version["passages"] else [details.citations]
+    finals = [finished(version, replace(details, citations=style)) for style in styles]
+    shown = render(version["draft"], version["passages"])
+    forms = [(one, kind) for one in finals if text_of(one["draft"]["sections"]) != shown]
+    return forms if kind else [*forms, *((one, "txt") for one in finals)]
 
 
 def _most_alike(text: str, versions: Sequence[Version]) -> list[Version]:

@@ -44,7 +44,7 @@ async def edit(state: State, context: Context) -> Command[Literal["publish", "sc
     update, remarks = await _suggested(editor.copy, editor.briefing)
     update |= _DONE | {"passages": passages, "removed": editor.removed}
     notices = [notice("verbatim_kept")] if editor.blocked else []
-    notices += _explained(editor.idle(edits), state, is_all=editor.idle(edits) == edits) + remarks
+    notices += _explained(editor.idle(edits), edits, editor.copy, state) + remarks
     if text_of(sections) == text_of(before):
         await context.thread.unpublished.clear()  # so that asking again gets a fresh try
         notices = notices or [notice("unchanged", why="same", words="")]
@@ -81,6 +81,7 @@ async def _working_copy(state: State, context: Context) -> WorkingCopy:
         article,
         used_ids=(section["id"] for one in versions for section in one["draft"]["sections"]),
         suggestions=state["suggestions"],
+        images=await context.thread.images(state["article"]).all(),
     )
 
 
@@ -136,9 +137,12 @@ class _Editor:
         return cleaned if removed else text
 
 
-def _explained(idle: Sequence[Edit], state: State, *, is_all: bool) -> list[Notice]:
+def _explained(
+    idle: Sequence[Edit], edits: Sequence[Edit], copy: WorkingCopy, state: State
+) -> list[Notice]:
     """Why these edits changed nothing."""
     text, notices, others = text_of(state["draft"]["sections"]), [], []
+    is_all = idle == edits
     for one in idle:
         reply, old = state["changes"][one["change"]], one["old"]
         if old and one["action"] in ("replace", "insert", "remove"):
@@ -146,6 +150,9 @@ def _explained(idle: Sequence[Edit], state: State, *, is_all: bool) -> list[Noti
             notices.append(
                 notice("unchanged", why="not_prose" if is_there else "absent", words=old)
             )
+        elif one["action"] == "image" and old not in text:
+            cause = "no_alt" if old in copy.images else "no_such_image"
+            others.append(not_done(reply, "", cause=cause))
         elif one["action"] == "enforce" or reply["is_rule"]:
             notices += [notice("unchanged", why="obeyed", words="")] if is_all else []
         elif not is_all:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from agent.document.front_matter import FRONT_MATTER
+from agent.document.images import as_markdown, placed_in
 from agent.document.structure import Block, heading_words
 from agent.editing import wording
 from agent.editing.suggestions import applied
@@ -104,6 +105,27 @@ def _overwrite(edit: Edit, copy: WorkingCopy) -> None:
     copy.remove(b for b in copy.named(targets) if b not in where and b.text in new)
     is_heading_alone = where[0].kind == "heading" and "\n" not in new
     copy.overwrite(where, where[0].marks + heading_words(new) if is_heading_alone else new)
+
+
+@kind(
+    "the image whose name is in `old` goes after the target, with the alt text in `new`. If the"
+    " draft has it already, it moves there or, if the target is its own block, stays where it is."
+    " With no `new`, it keeps its alt text. A caption is a paragraph that you insert as well."
+)
+def image(edit: Edit, copy: WorkingCopy) -> None:
+    name, after = edit["old"], edit["targets"][-1]
+    every = copy.named([EVERYTHING], headings=True)
+    places = [(b, one) for b in every for one in placed_in(b.text) if one.name == name]
+    alt = edit["new"] or next((one.alt for _, one in places), "")
+    if name not in copy.images or not alt:
+        return
+    for block, one in places[:1]:
+        stays = block.label == after
+        rest = block.text[: one.start], block.text[one.end :]
+        copy.write(block, (as_markdown(name, alt) if stays else "").join(rest))
+        if stays:
+            return
+    copy.add(as_markdown(name, alt), after=after, kind="code")
 
 
 @kind(

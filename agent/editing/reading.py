@@ -10,6 +10,7 @@ from agent.briefing import Briefing, clipped
 from agent.document.citations import cited
 from agent.document.structure import Block, heading_of, text_of
 from agent.document.text import find_quote, length, quotations, shortened
+from agent.editing.images import attached, placed
 from agent.editing.kinds import KINDS
 from agent.editing.working_copy import EVERYTHING, WorkingCopy
 from agent.llm.types import Prompt
@@ -90,6 +91,7 @@ async def read(requests: Sequence[Request], briefing: Briefing) -> tuple[Reading
     found = (name for request in requests for name in request.passages)
     ids = [*found, *cited(text_of(article), state["passages"])]
     guides = await _guides(requests, briefing)
+    images = await attached(state, context.thread)
     words = " ".join(request.reply["text"] for request in requests)
 
     def prompt_with(shown: dict[str, str], *, is_abridged: bool) -> Prompt:
@@ -104,6 +106,8 @@ async def read(requests: Sequence[Request], briefing: Briefing) -> tuple[Reading
             passages=fitting(ids, state["passages"], context),
             examples=briefing.style.examples_for(words),
             guides=guides,
+            images=images,
+            placed=placed(state),
             reviews=reviews,
             suggestions=state["suggestions"],
             version=state["version"],

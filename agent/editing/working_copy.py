@@ -8,12 +8,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise, zip_longest
 
+from agent.document.front_matter import FRONT_MATTER
+from agent.document.images import placed_in
 from agent.document.structure import (
     Block,
     Kind,
     blocks,
     heading_of,
     is_main_heading,
+    text_of,
     title_of,
     unused_id,
     with_title,
@@ -43,6 +46,7 @@ class WorkingCopy:
         *,
         used_ids: Iterable[str] = (),
         suggestions: Iterable[Suggestion] = (),
+        images: Iterable[str] = (),
     ) -> None:
         self._ids = {str(number): section["id"] for number, section in enumerate(article)}
         self._used_ids = {*used_ids, *self._ids.values()}
@@ -63,6 +67,7 @@ class WorkingCopy:
         }
         # The blocks that the writer is to write, and the edits that ask for each.
         self.to_write: dict[str, list[Edit]] = {}
+        self.images = {*images, *(one.name for one in placed_in(text_of(article)))}  # by name
         self.to_proofread: list[Edit] = []
         self.suggestions = Suggestions(list(suggestions))
         headings = (one for one in self._blocks.values() if one.label.endswith(".heading"))
@@ -116,9 +121,13 @@ class WorkingCopy:
             some[:] = [label for label in some if label not in labels]
         section = self.sections[self.holder(after)]
         position = section.index(after) + 1 if after in section else len(section)
-        while position < len(section) and section[position].startswith("+"):
-            position += 1  # what was added here before stays first
+        while position < len(section) and self._stays_first(section[position]):
+            position += 1
         section[position:position] = labels
+
+    def _stays_first(self, label: str) -> bool:
+        """What was added at a place before, and front matter, which holds the title."""
+        return label.startswith("+") or bool(FRONT_MATTER.match(self._blocks[label].text))
 
     def add_section(self, *, after: str) -> str:
         number, order = f"+{len(self.sections)}", list(self.sections)

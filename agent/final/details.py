@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from agent.document.citation_styles import with_citations
 from agent.document.citations import without_marks
@@ -29,6 +29,7 @@ class Details:
     description: str
     tags: list[str]
     is_for_site: bool
+    longest_description: ClassVar[int] = LONGEST_DESCRIPTION  # for prompts
 
 
 async def details_of(state: State, records: ThreadRecords, channel: ChannelRecords) -> Details:

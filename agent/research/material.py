@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count, zip_longest
 
@@ -14,6 +14,7 @@ from agent.sources.documents import Document, Unreadable
 from agent.sources.fetching import Fetcher, links_in
 from agent.sources.isolation import SMALL_TEXT_BYTES, isolated
 from agent.sources.ranking import Index, Indexer, split_passages
+from agent.sources.titles import own_title
 from agent.state import Notice, Reply, State, notice
 from memory.articles import Passage, Passages, Provenance, Source
 from memory.comments import Comment
@@ -31,7 +32,11 @@ async def as_source(document: Document, provenance: Provenance) -> Source:
     text = "\n\n".join([document.text, *map(_as_material, document.comments)])
     run = isolated if len(text) > 10 * SMALL_TEXT_BYTES else asyncio.to_thread
     passages = await run(split_passages, text)
-    return Source(title=document.title, url=document.url, provenance=provenance, passages=passages)
+    source = Source(
+        title=document.title, url=document.url, provenance=provenance, passages=passages
+    )
+    title = "" if provenance == "discussion" else await asyncio.to_thread(own_title, document)
+    return source | {"own_title": title} if title else source
 
 
 def _as_material(comment: Comment) -> str:
@@ -112,7 +117,8 @@ async def take_in(reply: Reply, state: State, context: Context) -> tuple[int, li
     for key in reply["uploads"]:
         if upload := await context.thread.uploads.get(key):
             comments = tuple(upload.get("comments", ()))
-            await _keep_file(records, Document(upload["name"], upload["text"], comments=comments))
+            file = Document(upload["name"], upload["text"], comments=comments)
+            await _keep_file(records, replace(file, own_title=upload.get("own_title", "")))
     # In `replace "a" with "https://…"` the link is wording, not something to read.
     is_wording = state["version"] and any(map(links_in, quotations(reply["text"])))
     pages, problems = await fetch_links("" if is_wording else reply["text"], context.fetcher)
@@ -123,10 +129,10 @@ async def take_in(reply: Reply, state: State, context: Context) -> tuple[int, li
 
 def passages_of(source: Source) -> list[Passage]:
     title, url, provenance = source["title"], source["url"], source["provenance"]
-    return [
-        Passage(title=title, url=url, provenance=provenance, text=text)
-        for text in source["passages"]
-    ]
+    common = Passage(title=title, url=url, provenance=provenance, text="")
+    if "own_title" in source:
+        common["own_title"] = source["own_title"]
+    return [common | {"text": text} for text in source["passages"]]
 
 
 def in_turn(lists: Iterable[Sequence[Passage]]) -> list[Passage]:

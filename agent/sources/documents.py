@@ -10,6 +10,8 @@ MAX_BYTES = 20 * MEGABYTE
 MAX_PAGES = 500
 MAX_UNPACKED_BYTES = 50 * MEGABYTE
 MAX_ELEMENTS = 1_000_000  # of XML or HTML
+MAX_PIXELS = 50_000_000
+MAX_IMAGES = 20  # for one article
 MAX_CPU_SECONDS = 30
 MAX_MEMORY_BYTES = 1024 * MEGABYTE
 
@@ -23,6 +25,9 @@ Cause = Literal[
     "too_many_pages",
     "unpacks_too_big",
     "too_many_elements",
+    "image_type",
+    "too_many_pixels",
+    "too_many_images",
     "too_slow",
     "too_much_memory",
     "sign_in_page",
@@ -54,7 +59,7 @@ class Contents(NamedTuple):
     text: str
     gaps: tuple[Gap, ...] = ()
     comments: tuple[Comment, ...] = ()
-    title: str = ""  # of a web page
+    title: str = ""  # of a web page or a PDF
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,7 @@ class Document:
     url: str = ""
     gaps: tuple[Gap, ...] = ()
     comments: tuple[Comment, ...] = ()
+    own_title: str = ""  # from a file's properties, where `title` is its name
 
 
 class Unreadable(Exception):

@@ -83,7 +83,7 @@ async def _final(thread: Thread, *, lacks_proposal: bool) -> Card:
         lines(site, words("final.reply_to_change")) if site else "",
         lines(
             words("final.not_proposed") if lacks_proposal and not site else "",
-            finals.form_text(version, details, words),
+            await finals.form_text(version, details, thread),
             words("approval.afterwards"),
         ),
     )

@@ -9,7 +9,7 @@ from bots.cards.common import file_name
 from bots.cards.sets import bold, fenced, is_set
 from bots.delivery.card import NOTHING
 from bots.export.formats import Format
-from bots.export.versions import exported, images_in
+from bots.export.versions import beside, exported, images_in
 from bots.messages import Markdown, Words, joined, lines, paragraphs
 from bots.platform import File
 from bots.threads.thread import Thread
@@ -23,12 +23,10 @@ async def details_in(thread: Thread) -> Details:
 
 
 async def final_files(thread: Thread, details: Details) -> tuple[File, ...]:
-    """Markdown holds its images. Plain text cannot, so they go beside it."""
     version = finished(await thread.version(thread.state["version"]), details)
     kind: Format = "txt" if details.format == "text" else "md"
-    images = await images_in(thread.records, version) if kind == "txt" else {}
     text = File(file_name(version, f".{kind}"), await exported(thread.records, version, kind))
-    return (text, *(File(name, data) for name, data in images.items()))
+    return (text, *await beside(thread.records, version, kind))
 
 
 def text_to_copy(version: Version, details: Details, thread: Thread) -> Markdown:
@@ -53,10 +51,13 @@ def text_to_copy(version: Version, details: Details, thread: Thread) -> Markdown
     return paragraphs(*parts)
 
 
-def form_text(version: Version, details: Details, words: Words) -> Markdown:
+async def form_text(version: Version, details: Details, thread: Thread) -> Markdown:
     """What became of the citations and images, where there are any."""
+    words, files = thread.words, await images_in(thread.records, version)
     lost = unlinked(version) if details.citations == "links" else []
-    images = placed_in(text_of(version["draft"]["sections"]))
+    placed = placed_in(text_of(version["draft"]["sections"]))
+    images = [one for one in placed if one.name in files]
+    missing = [words("image.missing", alt=one.alt) for one in placed if one.name not in files]
     citations = [
         words(f"final.{details.citations}") if version["passages"] else "",
         words("final.unlinked", titles=words.listed(lost), count=len(lost)) if lost else "",
@@ -65,7 +66,7 @@ def form_text(version: Version, details: Details, words: Words) -> Markdown:
         about = [words("image.alt_of", name=one.name, alt=one.alt) for one in images]
     else:
         about = [words("final.embedded")] if images else []
-    return lines(joined(" ", citations), *about)
+    return lines(joined(" ", citations), *about, *missing)
 
 
 def site_text(details: Details, words: Words) -> Markdown:

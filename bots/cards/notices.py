@@ -65,6 +65,9 @@ def _text(kind: str, values: dict[str, Any], words: Words) -> Markdown:
             return paragraphs(answer_text(values, words), *passages)
         case "unreadable":
             return unreadable_text(values["name"], values["cause"], values["detail"], words)
+        case "images_kept" | "images_kept_for_later":
+            names = values["names"]
+            return words(f"notice.{kind}", names=words.listed(names), count=len(names))
         case "unchanged":
             return words(f"unchanged.{values['why']}", words=values["words"])
         case "dropped" | "still_held":

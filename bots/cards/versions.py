@@ -6,6 +6,7 @@ from agent.document.text import shortened
 from agent.gates import Gate
 from bots.cards import changes
 from bots.cards.common import markdown_file, markdown_of
+from bots.cards.images import alt_texts
 from bots.cards.scores import scores_text
 from bots.cards.sets import is_set, items_text
 from bots.delivery.card import Card
@@ -50,7 +51,11 @@ async def version_card(thread: Thread, *, number: int, cleared: bool) -> Card:
         *(credit(asked, words, version["made_by"]) for asked in version["asked"]),
         words("version.cleared") if cleared else "",
     )
-    return Card(paragraphs(head, diff, items), files=(*redline, file), shows=shows)
+    return Card(
+        paragraphs(head, diff, alt_texts(old, version, words), items),
+        files=(*redline, file),
+        shows=shows,
+    )
 
 
 async def scores_card(

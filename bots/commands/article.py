@@ -21,7 +21,7 @@ from bots.delivery.card import Card
 from bots.events import Event
 from bots.export import formats
 from bots.export.errors import NoFont
-from bots.export.versions import compared, exported
+from bots.export.versions import beside, compared, exported
 from bots.messages import Markdown, Words, bullets, joined, paragraphs, titled
 from bots.platform import File
 from bots.threads.thread import Thread
@@ -163,14 +163,16 @@ async def export(command: Command, event: Event, thread: Thread) -> None:
         return
     if command.name == "export_final":
         version = finished(version, await details_in(thread))
+    kind = cast(formats.Format, name)
     try:
-        data = await exported(thread.records, version, cast(formats.Format, name))
+        data = await exported(thread.records, version, kind)
     except NoFont as missing:
         await thread.answer(event, thread.words("general.no_font", script=missing.script))
         return
     edition = "" if thread.state["stage"] == "final" else f"-v{version['number']}"
     file = File(file_name(version, f"{edition}.{name}"), data)
-    await thread.post(f"{event.key}:answer", Card(files=(file,)))
+    files = (file, *await beside(thread.records, version, kind))
+    await thread.post(f"{event.key}:answer", Card(files=files))
 
 
 @commands.add(Declaration("sources", "sources|来源|资料来源", inferable=True))

@@ -140,7 +140,9 @@ async def _change_form(field: Field, value: str, event: Event, thread: Thread) -
     version, details = await thread.version(state["version"]), await finals.details_in(thread)
     is_moot = field == "citations" and not version["passages"]
     text = paragraphs(
-        words("final.no_citations") if is_moot else finals.form_text(version, details, words),
+        words("final.no_citations")
+        if is_moot
+        else await finals.form_text(version, details, thread),
         finals.text_to_copy(version, details, thread),
     )
     files = () if is_moot else await finals.final_files(thread, details)

@@ -10,6 +10,7 @@ from agent.style import voice
 from agent.style.forgetting import note_teaching
 from agent.style.rulebook import MAX_RULE_CHARS, Lesson, fits, recall, save
 from agent.style.words import one_line
+from bots.attached_images import forget_images
 from bots.commands.declaration import NUMBER, ButtonSpec, Command, Declaration, Group
 from bots.commands.privately import answer_privately
 from bots.commands.prose import RULE_WORDS, is_prose
@@ -159,6 +160,7 @@ async def forget(command: Command, event: Event, thread: Thread) -> None:
 )
 async def forget_me(command: Command, event: Event, thread: Thread) -> None:
     await Preferences(thread.records.store, _person(event)).erase()
+    await forget_images(_person(event), thread)
     await thread.answer(event, thread.words("memory.erased"))
 
 

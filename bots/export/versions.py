@@ -12,6 +12,7 @@ from agent.sources import isolation
 from agent.sources.documents import Unreadable
 from bots.export.errors import NoFont
 from bots.export.formats import Format, Images, basic_docx, export, tracked_changes
+from bots.platform import File
 from memory.articles import Version
 from memory.threads import ThreadRecords
 
@@ -24,6 +25,12 @@ async def images_in(records: ThreadRecords, *versions: Version) -> Images:
 async def exported(records: ThreadRecords, version: Version, kind: Format) -> bytes:
     options = _properties(version) | {"images": await images_in(records, version)}
     return await asyncio.to_thread(export, _markdown(version), kind, **options)
+
+
+async def beside(records: ThreadRecords, version: Version, kind: Format) -> tuple[File, ...]:
+    """Plain text cannot hold its images, so they go with it as files."""
+    images = await images_in(records, version) if kind == "txt" else {}
+    return tuple(File(name, data) for name, data in images.items())
 
 
 async def compared(records: ThreadRecords, old: Version, new: Version) -> bytes:

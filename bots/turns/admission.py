@@ -128,8 +128,10 @@ async def _reply(event: Event, seen: str, thread: Thread) -> Reply:
 async def _with_material(
     reply: Reply, event: Event, thread: Thread, *, is_ours: bool
 ) -> Reply | None:
-    files = await read_attachments(event, thread)
-    if files.causes and not files.documents:
+    files = await read_attachments(event, thread, keeps_images=True)
+    if not (event.text or files.documents) and files.images:
+        return None
+    if files.causes and not (files.documents or files.images):
         # A draft is not to be changed on the word of a file that could not be read.
         if thread.state["version"] and set(files.causes) != {"unsupported"}:
             await thread.answer(event, thread.words("unreadable.untouched"))
@@ -142,7 +144,7 @@ async def _with_material(
         else:
             reply["uploads"].append(key := f"{event.key}:{position}")
         upload = Upload(name=document.title, text=document.text, comments=list(document.comments))
-        await thread.records.uploads.put(key, upload)
+        await thread.records.uploads.put(key, upload | {"own_title": document.own_title})
     if not is_ours and thread.state["stage"] == "idle" and event.place.audience != "direct":
         await _read_discussion(event, thread)
     await note_repetition(thread.records, reply["text"])

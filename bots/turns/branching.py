@@ -7,6 +7,7 @@ from agent.state import Reply, title
 from bots.cards.common import markdown_of
 from bots.delivery.card import Card
 from bots.events import Event, Person, Place
+from bots.export.versions import images_in
 from bots.messages import Markdown
 from bots.threads.thread import Thread
 from bots.turns.referrals import event_of
@@ -24,7 +25,10 @@ async def branch(thread: Thread, key: str, reply: Reply, *, is_unrelated: bool =
     request = _event(f"{key}:request", other.place, reply, reply["text"])
     request = request.model_copy(update={"attachments": event_of(reply, thread).attachments})
     if thread.state["version"] and not is_unrelated:
-        original = markdown_of(await thread.version(thread.state["version"]))
+        version = await thread.version(thread.state["version"])
+        for name, data in (await images_in(thread.records, version)).items():
+            await other.records.keep_image_file(name, data)  # a translation keeps them
+        original = markdown_of(version)
         await other.records.uploads.put(key, Upload(name=title(thread.state), text=original))
         request = request.model_copy(update={"original": key})
     if place is None:  # with no threads to open, it becomes the next article here

@@ -195,7 +195,7 @@ async def test_each_bad_input_is_named_and_the_rest_goes_on(team, site):
         "big.txt": (b"a" * (MAX_BYTES + 1), "it is larger than 20 MB"),
         "login.docx": (b"<html><input type=password></html>", "I got a sign-in page"),
         "cut.docx": (b"PK", "the file is damaged"),
-        "photo.png": (b"PNG", "I read Markdown, text, PDF"),
+        "call.mp3": (b"ID3", "I read Markdown, text, PDF"),
     }
     files = {name: data for name, (data, _) in bad.items()} | {"part.pdf": pdf_of(FACT, SCAN)}
     said = team.said(await team.ask("Ann", f"{SHORT} {site.url('/gone')}", files=files)).text

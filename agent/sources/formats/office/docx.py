@@ -20,7 +20,7 @@ from agent.sources.formats.office.package import (
     says_something,
     words_in,
 )
-from agent.sources.formats.office.rendering import plain, render
+from agent.sources.formats.office.rendering import described, plain, render
 from memory.comments import Comment
 
 SCRIPTS = {"superscript": "super", "subscript": "sub"}
@@ -44,6 +44,8 @@ def _mend(package: Package) -> tuple[tuple[Comment, ...], bool]:
         _fill_forms(story)
         _mend_runs(story, styles)
         _unwrap_rows_and_cells(story)
+        for picture in story.iter("{*}docPr"):
+            picture.set("descr", described(picture.get("name", ""), picture.get("descr", "")))
     comments = _comments(package, main, stories)
     _join_list_paragraphs(stories[0], styles)
     styles.adapt(stories[0], next(package.related_xml(main, "numbering"), None))

@@ -26,7 +26,7 @@ from agent.sources.formats.office.package import (
     words_in,
 )
 from agent.sources.formats.office.pptx import NOTES
-from agent.sources.formats.office.rendering import render
+from agent.sources.formats.office.rendering import described, render
 from memory.comments import Comment
 
 Look = dict[str, str]  # a style's properties, by their local names
@@ -132,6 +132,8 @@ def _mend_slide(slide: Element, number: int) -> None:
 def _mend_frame(frame: Element, package: Package) -> None:
     """Set a text box apart from its paragraph, and put a chart's figures in its place."""
     holder = next(frame.iterancestors("{*}p", "{*}h"), None)
+    for alt in frame.findall("{*}desc"):
+        alt.text = described(attribute(frame, "name"), alt.text or "")
     folder = attribute(frame.find("{*}object"), "href").removeprefix("./").rstrip("/")
     part = f"{folder}/content.xml"
     figures = package.xml(part).find(".//{*}chart/{*}table") if part in package.parts else None

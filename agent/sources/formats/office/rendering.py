@@ -11,6 +11,7 @@ from itertools import groupby
 
 import anydoc
 
+from agent.document.images import NAME, as_markdown
 from agent.sources.documents import Contents, Gap
 from agent.sources.formats import notation
 from agent.sources.formats.office.package import MARKS, NEW_PARAGRAPH
@@ -165,6 +166,9 @@ class _Renderer:
                 return notation.checkbox(bool(inline.checked))
             case "line_break":
                 return "  \n"
+            case "image" if NAME.match(inline.alt or ""):  # see `described`
+                name, _, alt = (inline.alt or "").partition(" ")
+                return as_markdown(name, alt)
             case "image":
                 is_object = (inline.alt or "").startswith("Embedded object")
                 self.unread["objects" if is_object else "pictures"] += 1
@@ -205,6 +209,11 @@ def _backticks(code: str, fewest: int) -> str:
 def _code_span(code: str) -> str:
     fence, space = _backticks(code, 1), " " * ("`" in code)
     return f"{fence}{space}{code}{space}{fence}"
+
+
+def described(name: str, alt: str) -> str:
+    """A picture's description, led by its name if it is an attached image that we exported."""
+    return f"{name} {alt}" if NAME.fullmatch(name) else alt
 
 
 def plain(text: str) -> str:

@@ -24,6 +24,7 @@ LOOK_ALIKES = re.compile("[\ufb00-\ufdcf\ufe70-\ufefc\u2f00-\u2fd5]")
 UNMAPPED = re.compile("[\0-\x08\x0e-\x1f\ue000-\uf8ff]")
 LOST_LETTER = re.compile(rf"(?<=\w){UNMAPPED.pattern}|{UNMAPPED.pattern}(?=\w)")  # not a bullet
 LARGE_PICTURE = 0.05  # of the page; a smaller one is a logo
+OPENING = 500  # characters, within which a title stands
 BOXES = (api.FPDF_FORMFIELD_CHECKBOX, api.FPDF_FORMFIELD_RADIOBUTTON)
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe in threads
 
@@ -33,6 +34,7 @@ def read_pdf(file: File) -> Contents:
         if len(document) > MAX_PAGES:
             raise Unreadable("too_many_pages", str(len(document)))
         document.init_forms()
+        title = " ".join(document.get_metadata_value("Title").split())
         texts, comments = [], list[Comment]()
         pages: dict[Any, list[str]] = {"partly_scanned": [], "garbled": [], "pictures": []}
         has_drawings = False
@@ -56,7 +58,9 @@ def read_pdf(file: File) -> Contents:
     text = "\n\n".join(filter(None, texts))
     text = LOOK_ALIKES.sub(lambda glyph: unicodedata.normalize("NFKC", glyph[0]), text)
     gaps = tuple(Gap(cause, f"p. {first_few(some)}") for cause, some in pages.items() if some)
-    return Contents(mend_hyphens(text), gaps, tuple(comments))
+    # Many a PDF's properties hold "Microsoft Word - draft3", or the title of its template.
+    is_shown = "".join(title.casefold().split()) in "".join(text[:OPENING].casefold().split())
+    return Contents(mend_hyphens(text), gaps, tuple(comments), title if is_shown else "")
 
 
 def _open(data: bytes) -> pdfium.PdfDocument:
