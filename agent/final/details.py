@@ -41,7 +41,8 @@ async def details_of(state: State, records: ThreadRecords, channel: ChannelRecor
         for field, one in (await records.choices(state["article"]).all()).items()
         if own.get(field) in (None, one["front_matter"])
     }
-    values = {"format": "markdown", "citations": "numbers"} | proposed | own | chosen
+    values: dict[str, Any] = {"format": "markdown", "citations": "numbers"}
+    values |= proposed | own | chosen
     # A channel's default is for its articles. It puts no footnotes under a tweet.
     is_open = "citations" not in chosen and not proposed.get("are_citations_asked_for")
     usual = await channel.citations() if is_open and values["format"] == "markdown" else None

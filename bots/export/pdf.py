@@ -49,10 +49,10 @@ def write(markdown: str, title: str, language: str, images: Mapping[str, bytes])
         "notes": [_data(tree, stand_ins) for tree in trees[1:]],
     }
     with TemporaryDirectory() as folder:  # which is all that Typst can read
-        for name, data in images.items():
+        for name, data in {**images, "article.typ": _TEMPLATE}.items():
             Path(folder, name).write_bytes(data)
         inputs = {"article": json.dumps(article)}
-        return typst.compile(_TEMPLATE, root=folder, font_paths=fonts, sys_inputs=inputs)
+        return typst.compile(Path(folder, "article.typ"), font_paths=fonts, sys_inputs=inputs)
 
 
 def _data(node: SyntaxTreeNode, stand_ins: dict[str, str]) -> dict[str, Any]:

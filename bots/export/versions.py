@@ -23,7 +23,7 @@ async def images_in(records: ThreadRecords, *versions: Version) -> Images:
 
 
 async def exported(records: ThreadRecords, version: Version, kind: Format) -> bytes:
-    options = _properties(version) | {"images": await images_in(records, version)}
+    options = _options(version, await images_in(records, version))
     return await asyncio.to_thread(export, _markdown(version), kind, **options)
 
 
@@ -35,7 +35,7 @@ async def beside(records: ThreadRecords, version: Version, kind: Format) -> tupl
 
 async def compared(records: ThreadRecords, old: Version, new: Version) -> bytes:
     """A Word file with tracked changes."""
-    options = _properties(new) | {"images": await images_in(records, old, new)}
+    options = _options(new, await images_in(records, old, new))
     return await asyncio.to_thread(tracked_changes, _markdown(old), _markdown(new), **options)
 
 
@@ -55,6 +55,7 @@ def _markdown(version: Version) -> str:
     return render(version["draft"], version["passages"])
 
 
-def _properties(version: Version) -> dict[str, Any]:
+def _options(version: Version, images: Images) -> dict[str, Any]:
     draft = version["draft"]
-    return {"title": title_of(draft["sections"]), "language": tag_of(draft["language"])}
+    title, language = title_of(draft["sections"]), tag_of(draft["language"])
+    return {"title": title, "language": language, "images": images}
