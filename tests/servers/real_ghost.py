@@ -23,6 +23,7 @@ def started():
         port = free_port()
         url = f"http://127.0.0.1:{port}"
         shutil.copytree(SOURCE / "content", folder / "content")
+        (folder / "current").symlink_to(SOURCE)  # where it looks for itself
         database = {"socketPath": str(socket), "user": "site", "database": "site"}
         config = {
             "url": url,
