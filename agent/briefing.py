@@ -81,7 +81,8 @@ class Briefing:
         passages = (
             f"{p['title']}\n{p['url']}\n{p['text']}" for p in self.state["passages"].values()
         )
-        return "\n".join([self.said_by_people(), self.style.guide(), *passages])
+        published = (one["address"] for one in self.state["brief"]["earlier"])
+        return "\n".join([self.said_by_people(), self.style.guide(), *passages, *published])
 
     def gives_away(self, text: str, *, beyond: str = "") -> bool:
         """Whether the model's words would show the thread a rule that was given in private."""

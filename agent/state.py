@@ -9,6 +9,7 @@ from memory.migrations import FORMAT
 Stage = Literal["idle", "asking", "plan", "draft", "final"]
 Order = Literal["approve", "stop", "retry", "new", "undo", "restore", "reopen"]
 ReadAs = Literal["", "change", "question", "new_piece"]
+Use = Literal["source", "format", "link", "overlap"]  # of an earlier piece
 Update = dict[str, Any]
 
 
@@ -33,6 +34,8 @@ class Reply(TypedDict):
     read_as: NotRequired[ReadAs]  # for a part of an earlier message, which has waited its turn
     sent_at: NotRequired[float]
     time_zone: NotRequired[str]  # its sender's IANA zone; empty if that is not known
+    recalls: NotRequired[bool]  # it refers to the team's earlier pieces
+    search: NotRequired[str]  # the model's wider words for what it needs looked up
     event: NotRequired[dict[str, Any]]  # what the bot needs to hand a part of it back to itself
 
 
@@ -42,6 +45,18 @@ class Exchange(TypedDict):
     answer: str
     key: NotRequired[str]  # the message's
     files: NotRequired[list[str]]  # the uploads that a question was about
+
+
+class Earlier(TypedDict):
+    """A signed-off piece that bears on this one."""
+
+    use: Use
+    key: str
+    title: str
+    day: str
+    place: dict[str, str]  # what the bot needs to link to its thread
+    address: str  # where it is published, if it is
+    text: str  # only where a prompt shows it
 
 
 class Brief(TypedDict):
@@ -56,6 +71,7 @@ class Brief(TypedDict):
     is_sample: bool  # a story, template or example, whose details may be made up
     skip_plan: bool
     parallel: bool
+    earlier: list[Earlier]
 
 
 class Finding(TypedDict):
@@ -269,6 +285,7 @@ def blank(article: int = 1) -> State:
             is_sample=False,
             skip_plan=False,
             parallel=False,
+            earlier=[],
         ),
         passages={},
         findings=[],

@@ -97,6 +97,8 @@ class Event(BaseModel, frozen=True):
     original: str = ""  # the upload that a derived piece is made from
     gate: str = ""  # of the button that was clicked, or that opened the form
     read_as: ReadAs = ""  # of a referral that is one part of an earlier message
+    recalls: bool = False  # these two carry the reading of that message along; see `Reply`
+    search: str = ""
 
     def deleted(self, *, at: float) -> Self:
         """The event that takes this one's place, if it is deleted before its turn."""

@@ -129,4 +129,7 @@ class Platform(Protocol):
     async def link(self, place: Place) -> str:
         """Markdown that takes a reader to the thread."""
 
+    async def is_private_thread(self, place: Place) -> bool:
+        """Whether some who can read its channel may be kept out of the thread."""
+
     async def can_see(self, place: Place, person_id: str) -> bool: ...

@@ -12,7 +12,7 @@ class Section(TypedDict):
 
 Article = list[Section]  # the first holds the title and whatever precedes the first heading
 
-Provenance = Literal["file", "link", "discussion", "library", "web"]
+Provenance = Literal["file", "link", "discussion", "library", "web", "article"]
 
 
 class Source(TypedDict):
@@ -85,7 +85,7 @@ class Draft(TypedDict):
 Severity = Literal["high", "medium", "low"]
 Finder = Literal[
     "reviewer", "checklist", "length", "repeated", "style_rule", "citation", "figure", "link",
-    "missing_section",
+    "missing_section", "carried_over",
 ]  # fmt: skip
 
 

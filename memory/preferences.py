@@ -137,6 +137,11 @@ class Preferences:
                 if slot["rule"]:
                     await self._slots.put(key, _Slot(number=slot["number"], rule=None))
 
+    async def erased_at(self) -> float:
+        """When its owner last said `forget me`, or 0."""
+        erasure = await self._erasures.get("latest")
+        return erasure["at"] if erasure else 0
+
     async def examples(self) -> list[Example]:
         """The accepted corrections, newest first."""
         return [example for _, example in _newest_first(await self._examples.all())]

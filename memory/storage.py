@@ -8,6 +8,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.store.base import BaseStore
 
 from memory.inbox import Inbox
+from memory.signed_off import unlist_thread
 from memory.threads import ThreadRecords
 
 
@@ -30,6 +31,7 @@ class Storage:
 
     async def erase_thread(self, thread: str) -> None:
         await self.checkpoints.adelete_thread(thread)
+        await unlist_thread(self.store, thread)
         await ThreadRecords(self.store, thread).erase()
         # Last, so that an interrupted erasure is found and repeated.
         await self.inbox.erase(thread)

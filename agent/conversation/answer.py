@@ -18,9 +18,11 @@ from agent.document.text import sentences, words
 from agent.final.details import details_of
 from agent.llm.tokens import estimate_tokens
 from agent.llm.types import Prompt
+from agent.past.lookup import query_for
+from agent.past.using import for_question
 from agent.planning.schemas import Length
 from agent.research.material import fitting, look_up, unreadable
-from agent.state import Notice, Reply, State, empty_draft, notice
+from agent.state import Earlier, Notice, Reply, State, empty_draft, notice
 from agent.style.active import load_style
 from memory.articles import Limit, Measure, Passages
 from memory.threads import Upload
@@ -63,18 +65,19 @@ async def _answer(
     keys, problems = await attachments.keep(reply, state, context)
     files = await attachments.in_view(keys, reply, state, context)
     text = text_of(state["draft"]["sections"]) if state["version"] else ""
-    passages, [relevant] = await look_up([reply["text"]], state, context)
+    passages, [relevant] = await look_up([query_for(reply)], state, context)
+    recalled = await for_question(reply, state, context)
     behind_figures = [
         name for name in _cited_beside_figures(reply["text"], text) if name in passages
     ]
     shown = fitting([*behind_figures, *relevant], passages, context)
 
     briefing = Briefing(state, context, await load_style(context, person=reply["by"]["key"]))
-    prompt, cut = await _prompt(reply, text, files, shown, briefing)
+    prompt, cut = await _prompt(reply, text, files, shown, recalled, briefing)
     found = await context.models.fill(prompt, Answer)
     if briefing.style.is_given_away_by(found.whole, context.channel.channel):
         briefing = replace(briefing, style=replace(briefing.style, own=[]))
-        prompt, cut = await _prompt(reply, text, files, shown, briefing)
+        prompt, cut = await _prompt(reply, text, files, shown, recalled, briefing)
         found = await context.models.fill(prompt, Answer)
 
     def checked(said: str) -> str:
@@ -93,6 +96,7 @@ async def _answer(
         texts=[{"text": chosen, "measure": measure} for chosen, measure in texts],
         language=found.language,
         passages=[passages[name] for name in quoted],
+        earlier=[one | {"text": ""} for one in recalled],
     )
     problems += [unreadable("", "only_the_start", name) for name in cut]
     commands = [
@@ -100,7 +104,7 @@ async def _answer(
         for typed in found.commands
         if _is_unrouted(state)
     ]
-    answers = [said] if message or texts or not commands else []
+    answers = [said] if message or texts or recalled or not commands else []
     return _as_heard(said), keys, [*problems, *answers, *commands]
 
 
@@ -110,7 +114,12 @@ def _is_unrouted(state: State) -> bool:
 
 
 async def _prompt(
-    reply: Reply, article: str, files: Sequence[Upload], passages: Passages, briefing: Briefing
+    reply: Reply,
+    article: str,
+    files: Sequence[Upload],
+    passages: Passages,
+    recalled: Sequence[Earlier],
+    briefing: Briefing,
 ) -> tuple[Prompt, list[str]]:
     """The prompt, and the names of the files of which only the start fits in it."""
     state, context = briefing.state, briefing.context
@@ -128,6 +137,7 @@ async def _prompt(
             review=review,
             details=details,
             passages=passages,
+            recalled=recalled,
             abilities=context.abilities,
             may_command=_is_unrouted(state),
             question=reply,
@@ -154,7 +164,8 @@ def _as_heard(said: Notice) -> str:
     """Numbered as on the card, so that "the second one" can be found."""
     texts = [one["text"] for one in said["values"]["texts"]]
     listed = [f"{n}. {text}" for n, text in enumerate(texts, 1)] if len(texts) > 1 else texts
-    return "\n".join([said["values"]["text"], *listed]).strip()
+    pieces = (f"- {one['title']} ({one['day']})" for one in said["values"]["earlier"])
+    return "\n".join([said["values"]["text"], *listed, *pieces]).strip()
 
 
 def _cited_beside_figures(question: str, text: str) -> list[str]:

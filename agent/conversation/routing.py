@@ -12,6 +12,8 @@ from agent.document.structure import heading_of
 from agent.editing.images import attached, placed
 from agent.editing.typed import is_typed_edit
 from agent.final.details import details_of
+from agent.past.archive import has_past
+from agent.past.lookup import with_lookup
 from agent.research.material import is_only_links
 from agent.state import Reply, State, title
 from agent.style.active import Style
@@ -84,6 +86,7 @@ async def _read(reply: Reply, state: State, context: Context) -> Routing:
     review = await context.thread.reviews(state["article"]).get(str(state["version"]))
     uploads = [await context.thread.uploads.get(key) for key in reply["uploads"]]
     images, in_draft = await attached(state, context.thread), placed(state)
+    may_recall = await has_past(context, article=state["article"], person=reply["by"]["key"])
     briefing = Briefing(state, context, Style())
     prompt = briefing.prompt(
         "understand",
@@ -104,11 +107,12 @@ async def _read(reply: Reply, state: State, context: Context) -> Routing:
         files=[upload["name"] for upload in uploads if upload],
         images=[one for name, one in images.items() if name not in in_draft],
         details=await details_of(state, context.thread, context.channel),
+        has_past=may_recall,
         reply=reply,
         now=clock.said_at(reply),
         message=_abridged(reply["text"], context.models.context_tokens // 4),
     )
-    return await context.models.fill(prompt, Routing)
+    return await context.models.fill(prompt, with_lookup(Routing) if may_recall else Routing)
 
 
 def _abridged(text: str, tokens: int) -> str:

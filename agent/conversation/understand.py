@@ -13,6 +13,8 @@ from agent.conversation.routing import Routing, route
 from agent.conversation.talk import exchanges, folded
 from agent.editing.copies import take_copies
 from agent.editing.images import attached
+from agent.past.lookup import with_reading_of
+from agent.past.using import for_reply
 from agent.research.material import is_only_links, take_in
 from agent.state import Notice, Reply, State, Update, notice
 from agent.style.guides import open_proposals
@@ -65,13 +67,12 @@ async def _routed(
         route(reply, state | {"talk": [*state["talk"], *exchanges(replies[:position])]}, context)
         for position, reply in enumerate(replies)
     )
-    return [
-        (
-            reply | {"guides": guides} if (guides := one.guides_among(reply["uploads"])) else reply,
-            one,
-        )
-        for reply, one in zip(replies, routings, strict=True)
-    ]
+    return [(_as_read(reply, one), one) for reply, one in zip(replies, routings, strict=True)]
+
+
+def _as_read(reply: Reply, routing: Routing) -> Reply:
+    guides = routing.guides_among(reply["uploads"])
+    return with_reading_of(reply | {"guides": guides} if guides else reply, routing)
 
 
 async def _work(replies: Sequence[Reply], state: State, context: Context) -> Command[Any]:
@@ -82,6 +83,12 @@ async def _work(replies: Sequence[Reply], state: State, context: Context) -> Com
     agenda.changes[:0] = copies.comments
     has_new_sources, about_sources = await _take_sources(routed, state, context)
     about_images = await _images_left(routed, state, context)
+    recalled: Update = {}
+    for reply in (one for one in agenda.changes if one.get("recalls")):
+        brief, missing = await for_reply(reply, state, context)
+        about_sources += missing
+        if brief != state["brief"]:
+            state, recalled, has_new_sources = state | {"brief": brief}, {"brief": brief}, True
 
     if copies.senders:
         version = next_version(state, copies.draft, "upload", copies.senders)
@@ -91,7 +98,7 @@ async def _work(replies: Sequence[Reply], state: State, context: Context) -> Com
     else:
         step = _at_the_plan(agenda, state, has_new_sources=has_new_sources)
     notices = [*copies.notices, *about_sources, *about_images, *agenda.notices]
-    step = _with(step, {"notices": notices})
+    step = _with(step, recalled | {"notices": notices})
     return _after_answering([*state["questions"], *agenda.questions], step)
 
 

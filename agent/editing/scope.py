@@ -15,6 +15,7 @@ from agent.editing.suggestions import SUGGESTIONS, latest_gate
 from agent.editing.typed import NoSuchSection, typed_edit
 from agent.editing.working_copy import section_of
 from agent.gates import Gate
+from agent.past.lookup import query_for
 from agent.research.material import look_up
 from agent.state import Edit, Notice, State, notice
 from agent.versions import after_no_change
@@ -25,7 +26,7 @@ async def scope(state: State, context: Context) -> Command[Literal["edit", "scor
     requests, notices = await _requests(state, context)
     reading, abridged = Reading(), set[str]()
     if _needs_reading(requests):
-        passages, found = await look_up([one.reply["text"] for one in requests], state, context)
+        passages, found = await look_up([query_for(one.reply) for one in requests], state, context)
         state = state | {"passages": passages}
         requests = [replace(one, passages=ids) for one, ids in zip(requests, found, strict=True)]
         reading, abridged = await read(requests, await briefed(state, context))

@@ -10,6 +10,9 @@ from agent.briefing import EXCHANGES_SHOWN, Briefing, briefed, clipped
 from agent.context import Context
 from agent.document.citations import without_references
 from agent.llm.types import Prompt
+from agent.past.archive import has_past
+from agent.past.lookup import with_lookup, with_reading_of
+from agent.past.using import for_reply, for_request
 from agent.planning import own_draft
 from agent.planning.plan import PLAN_TOKENS, is_too_long, propose, too_long, with_reading
 from agent.planning.schemas import BriefReading, Reading
@@ -33,13 +36,20 @@ async def intake(state: State, context: Context) -> Next:
     }
     attachment = await own_draft.attached(state, context)
     has_material = bool(attachment) or await _has_material(state, context)
-    reading = await context.models.fill(_prompt(briefing, attachment, has_material), Reading)
+    may_recall = await has_past(context, article=state["article"], person=request["by"]["key"])
+    prompt = _prompt(briefing, attachment, has_material, may_recall)
+    reading = await context.models.fill(prompt, with_lookup(Reading) if may_recall else Reading)
+    request = with_reading_of(request, reading)
     learning = [notice("states_rule", reply=one) for one in state["replies"] if reading.states_rule]
     done: Update = {"replies": [], "asked": "", "notices": learning}
 
     if reading.job in ("edit", "review") and (
         own := own_draft.find(reading, state["brief"]["request"], attachment)
     ):
+        if request.get("recalls"):
+            brief, missing = await for_reply(request, state, context)
+            done["notices"] = [*learning, *missing]
+            briefing = replace(briefing, state=state | {"brief": brief})
         return await own_draft.adopt(own, reading, briefing, done)
     is_small = reading.job == "small" or (reading.job == "chat" and reading.is_command)
     if is_small and not context.options.unattended:
@@ -61,8 +71,13 @@ async def intake(state: State, context: Context) -> Next:
         return _reply_with(question, done | asking)
 
     _, problems = await take_in(request, state, context)
+    if may_recall:
+        brief, missing = await for_request(request, state | {"brief": brief}, context)
+        problems += missing
     done |= {"stage": "plan", "brief": brief, "notices": [*learning, *problems]}
+    has_material |= any(one["use"] in ("source", "format") for one in brief["earlier"])
     if reading.brief and reading.plan and not has_material:
+        briefing = replace(briefing, state=state | {"brief": brief})
         return await propose(reading.brief, reading.plan, briefing, done)
     return Command(goto="research", update=done)
 
@@ -120,7 +135,7 @@ async def _has_material(state: State, context: Context) -> bool:
     )
 
 
-def _prompt(briefing: Briefing, attachment: str, has_material: bool) -> Prompt:
+def _prompt(briefing: Briefing, attachment: str, has_material: bool, may_recall: bool) -> Prompt:
     state, context = briefing.state, briefing.context
     return briefing.prompt(
         "intake",
@@ -128,6 +143,7 @@ def _prompt(briefing: Briefing, attachment: str, has_material: bool) -> Prompt:
         max_tokens=briefing.reply_cap(PLAN_TOKENS),
         attachment=clipped(attachment, min(ATTACHMENT_TOKENS, context.models.context_tokens // 20)),
         has_material=has_material,
+        has_past=may_recall,
         now=clock.said_at(state["replies"][-1]),
         habits=briefing.style.habits(),
         asked=state["asked"],

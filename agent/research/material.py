@@ -219,7 +219,7 @@ async def look_up(
 def _just_handed_over(sources: Sequence[Source], state: State) -> list[Passage]:
     """The openings of new sources, since "work this in" has no word to find them by."""
     replies = [*state["changes"], *state["questions"]]
-    if not any(reply["uploads"] or links_in(reply["text"]) for reply in replies):
+    if not any(r["uploads"] or r.get("recalls") or links_in(r["text"]) for r in replies):
         return []
     openings = (passages_of(source)[:OPENING_PASSAGES] for source in sources)
     return in_turn(some for some in openings if not ids_of(some, state["passages"]))

@@ -31,6 +31,7 @@ class Subject:
     passages: Passages
     supplied: str  # all that people and sources gave
     style: Style
+    sample: str = ""  # an earlier piece that is a model of form only
 
     @property
     def sentences(self) -> list[str]:
@@ -75,6 +76,14 @@ def _figures(subject: Subject) -> Iterator[Issue]:
             yield _finding("figure", missing, sentence, fix)
 
 
+def _carried_over(subject: Subject) -> Iterator[Issue]:
+    for sentence in subject.sentences if subject.sample else []:
+        unsupplied = figures_missing(sentence, subject.supplied)
+        if old := ", ".join(one for one in unsupplied if not figures_missing(one, subject.sample)):
+            fix = f"Only the earlier piece has {old}, and it is a model of form. Take it out."
+            yield _finding("carried_over", old, sentence, fix)
+
+
 def _unsupplied_sources(subject: Subject) -> Iterator[Issue]:
     # Footnotes and the definitions of links are where sources are most often offered.
     notes = (without_code(one.text) for one in blocks(subject.article) if one.kind == "code")
@@ -90,6 +99,7 @@ CHECKS: list[Callable[[Subject], Iterator[Issue]]] = [
     _repeats,
     _broken_rules,
     _figures,
+    _carried_over,
     _unsupplied_sources,
 ]
 

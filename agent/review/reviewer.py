@@ -27,7 +27,8 @@ async def assess(briefing: Briefing, earlier: Review | None) -> Review:
     """Review the state's draft. `earlier` is the review of the text that it was made from."""
     state, draft = briefing.state, briefing.state["draft"]
     supplied = await _supplied(briefing)
-    subject = checks.Subject(draft["sections"], state["passages"], supplied, briefing.style)
+    sample = "".join(one["text"] for one in state["brief"]["earlier"])
+    subject = checks.Subject(draft["sections"], state["passages"], supplied, briefing.style, sample)
     claims = await judge_claims(subject.sentences, earlier["claims"] if earlier else [], briefing)
     measures = lengths.measures(draft, is_sample=state["brief"]["is_sample"])
     sizes = [checks.length_issue(one, draft["language"]) for one in measures if lengths.miss(one)]

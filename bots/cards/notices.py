@@ -10,6 +10,7 @@ from agent.state import Halt, Notice, Reply, has_work_left
 from bots.cards.answers import answer_text
 from bots.cards.approvals import approval_card
 from bots.cards.diffs import as_read
+from bots.cards.earlier import earlier_list, earlier_on_plan
 from bots.cards.plan import plan_card
 from bots.cards.suggestions import settled_card, suggestions_card
 from bots.cards.versions import credit, scores_card, version_card
@@ -37,7 +38,8 @@ async def card_for(notice: Notice, thread: Thread) -> Card:
         values = values | {"name": values["by"]["name"]}
     match kind:
         case "plan":
-            return plan_card(thread.state, thread.words, **values)
+            earlier = await earlier_on_plan(thread)
+            return plan_card(thread.state, thread.words, earlier=earlier, **values)
         case "version":
             return await version_card(thread, **values)
         case "scores":
@@ -53,7 +55,9 @@ async def card_for(notice: Notice, thread: Thread) -> Card:
         case "offer":
             asked = _asked(thread.state["offered"])
             return Card(_requests(kind, asked, thread.words), buttons_for=REOPEN)
-    return await approval_card(kind, values, thread) or Card(_text(kind, values, thread.words))
+    pieces = await earlier_list(values.get("earlier", []), thread)
+    card = await approval_card(kind, values, thread)
+    return card or Card(paragraphs(_text(kind, values, thread.words), pieces))
 
 
 def _text(kind: str, values: dict[str, Any], words: Words) -> Markdown:
@@ -63,6 +67,8 @@ def _text(kind: str, values: dict[str, Any], words: Words) -> Markdown:
         case "answer":
             passages = (quoted_passage(passage, words) for passage in values["passages"])
             return paragraphs(answer_text(values, words), *passages)
+        case "no_such_piece":
+            return words("earlier.missing")
         case "unreadable":
             return unreadable_text(values["name"], values["cause"], values["detail"], words)
         case "images_kept" | "images_kept_for_later":

@@ -11,7 +11,15 @@ from bots.delivery.card import NOTHING, Card
 from bots.messages import Markdown, Words, joined, lines, paragraphs, titled
 
 
-def plan_card(state: State, words: Words, *, before: Sequence[str], house: int, own: int) -> Card:
+def plan_card(
+    state: State,
+    words: Words,
+    *,
+    before: Sequence[str],
+    house: int,
+    own: int,
+    earlier: Markdown = NOTHING,
+) -> Card:
     """`before` holds the last plan's headings; `house` and `own` count the rules in force."""
     plan, brief = plan_of(state), state["brief"]
     about = [
@@ -39,6 +47,7 @@ def plan_card(state: State, words: Words, *, before: Sequence[str], house: int, 
             _sources(state, words),
             _styles(brief["by"]["name"], house, own, words),
         ),
+        earlier,
         titled(words("plan.missing"), missing),
         titled(words("plan.needs"), plan["needs"]),
     )
@@ -88,7 +97,9 @@ def _lacks_source(part: Part, state: State) -> bool:
 
 
 def _sources(state: State, words: Words) -> Markdown:
-    titles = dict.fromkeys(passage["title"] for passage in state["passages"].values())
+    titles = dict.fromkeys(
+        p["title"] for p in state["passages"].values() if p.get("provenance") != "article"
+    )
     return words("plan.sources", titles=words.listed(titles)) if titles else NOTHING
 
 

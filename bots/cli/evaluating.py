@@ -60,6 +60,7 @@ async def evaluate(
 ) -> None:
     _need_plotting()
     asks_model = any(part in parts for part in ("routing", "requests", "faults"))
+    asks_model |= _widens(parts, settings)
     try:
         share = Share.of(sides, first, settings)
         requests = _requests(file)[:limit] if "articles" in parts else []
@@ -81,6 +82,11 @@ async def evaluate(
     report(folder)
     if keys:
         _name_failures(run.cases(), share)
+
+
+def _widens(parts: Collection[str], settings: Settings) -> bool:
+    """A small model widens no search, so it is not started for that."""
+    return "retrieval" in parts and not settings.is_small_model
 
 
 def report(folder: Path) -> None:
@@ -158,9 +164,10 @@ async def _run_the_bot(run: Run, share: Share, settings: Settings, parts: Collec
             await run.write_articles(share.writers, dispatcher)
         if run.keys and share.judge and share.is_whole:
             await run.review_articles(dispatcher)
-        if "faults" in parts:
-            for failure in await run.plant_faults(dispatcher):
-                typer.echo(f"Failed, and left for the next run: {failure}", err=True)
+        failures = await run.plant_faults(dispatcher) if "faults" in parts else []
+        failures += await run.widen_questions(dispatcher) if _widens(parts, settings) else []
+        for failure in failures:
+            typer.echo(f"Failed, and left for the next run: {failure}", err=True)
         if "routing" in parts:
             await run.route_replies(dispatcher)
         if "requests" in parts:

@@ -131,6 +131,11 @@ class Discord:
     async def link(self, place: Place) -> str:
         return threads.url(place)  # Discord shows it as the thread's name
 
+    async def is_private_thread(self, place: Place) -> bool:
+        async with calling(self._client):
+            room = await room_of_place(self._client, place)
+        return room is not None and (room.thread is None or room.is_private_thread)
+
     async def can_see(self, place: Place, person_id: str) -> bool:
         with suppress(Refused):  # the channel is gone, or hidden from the bot itself
             async with calling(self._client):

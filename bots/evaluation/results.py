@@ -123,6 +123,7 @@ class Results(BaseModel):
     routed: dict[str, Routed] = {}  # by the reply's key
     briefed: dict[str, Briefed] = {}  # by the request
     retrieved: list[Retrieved] = []
+    widened: dict[str, Retrieved] = {}  # by the question
     planted: dict[str, Planted] = {}  # by the piece's name
 
     @model_validator(mode="before")
@@ -142,7 +143,7 @@ class Results(BaseModel):
         wrote = (case.finished(side) for case in self.every_case.values() for side in SIDES)
         routed = (not one.by_code and one.taken_for != "failed" for one in self.routed.values())
         briefed = (not one.failure for one in self.briefed.values())
-        return bool(self.planted) or any(wrote) or any(routed) or any(briefed)
+        return bool(self.planted or self.widened) or any(wrote) or any(routed) or any(briefed)
 
     def has_opinions(self, first: Side) -> bool:
         return any(first in case.opinions for case in self.every_case.values())

@@ -18,6 +18,7 @@ from bots.evaluation.briefs import Expected, labelled_requests, read_request
 from bots.evaluation.faults import Piece, pieces, review_faulty, score_clean
 from bots.evaluation.judging import compare, find_inventions
 from bots.evaluation.results import SIDES, Case, Results, Side
+from bots.evaluation.retrieval import Known, known_questions, retrieve_widened, sign_off_passages
 from bots.evaluation.routing import Labelled, labelled_replies, route
 from bots.evaluation.sides import by_one_prompt, new_context, review_score, through_copydesk
 from bots.turns.dispatcher import Dispatcher
@@ -113,6 +114,24 @@ class Run:
                     results.briefed[expected.request] = briefed
 
         await _each("Requests", labelled_requests(), read_one, self.at_once)
+
+    async def widen_questions(self, dispatcher: Dispatcher) -> list[str]:
+        """Gives the failures."""
+        done, failures = Results.load(self.folder).widened, []
+
+        async def widen(known: Known) -> None:
+            try:
+                retrieved = await retrieve_widened(known, dispatcher)
+            except (ModelError, Halted) as error:
+                failures.append(f"{known.question}: {error}")
+            else:
+                with Results.editing(self.folder) as results:
+                    results.widened[known.question] = retrieved
+
+        await sign_off_passages(dispatcher)
+        left = [one for one in known_questions() if one.question not in done]
+        await _each("Retrieval", left, widen, self.at_once)
+        return failures
 
     async def plant_faults(self, dispatcher: Dispatcher) -> list[str]:
         """No faulty text is sent until every clean one has a score. Gives the failures."""

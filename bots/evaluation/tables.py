@@ -35,7 +35,9 @@ def tables(results: Results) -> Iterator[Table]:
     if results.briefed:
         yield _briefs(list(results.briefed.values()))
     if results.retrieved:
-        yield _retrieval(results.retrieved)
+        yield _retrieval("Retrieval", results.retrieved)
+    if results.widened:
+        yield _retrieval("Retrieval, widened by the model", list(results.widened.values()))
     if planted := [one for one in results.planted.values() if one.revised]:
         yield _faults(planted)
 
@@ -202,7 +204,7 @@ def _fault_figures(planted: Sequence[Planted]) -> dict[str, str]:
     }
 
 
-def _retrieval(questions: Sequence[Retrieved]) -> Table:
+def _retrieval(title: str, questions: Sequence[Retrieved]) -> Table:
     languages = list(dict.fromkeys(question.language for question in questions))
     rows = [
         [
@@ -211,4 +213,4 @@ def _retrieval(questions: Sequence[Retrieved]) -> Table:
         ]
         for name, top in (("Ranked first", 1), ("In the first three", 3))
     ]
-    return Table("Retrieval", ["Known passage", *languages], rows, "Labels: model-labelled.")
+    return Table(title, ["Known passage", *languages], rows, "Labels: model-labelled.")

@@ -131,6 +131,9 @@ class Slack:
         name = await self._directory.channel_name(place.channel)
         return f"[{escape(name)}]({answer['permalink']})"
 
+    async def is_private_thread(self, place: Place) -> bool:
+        return False
+
     async def can_see(self, place: Place, person_id: str) -> bool:
         return await self._directory.can_see(place, person_id)
 

@@ -91,6 +91,9 @@ class Terminal:
         ticks = "`" * (command.count("`") + 1)
         return f"{ticks}{command}{ticks}"
 
+    async def is_private_thread(self, place: Place) -> bool:
+        return False
+
     async def can_see(self, place: Place, person_id: str) -> bool:
         return True
 

@@ -119,6 +119,8 @@ async def _reply(event: Event, seen: str, thread: Thread) -> Reply:
         uploads=[],
         original=event.original,
         read_as=event.read_as,
+        recalls=event.recalls,
+        search=event.search,
         sent_at=event.sent_at,
         time_zone=await time_zone_of(sender, event.place, thread.records.store),
         event=event.model_dump(mode="json", include=_NEEDED_FOR_REFERRALS),

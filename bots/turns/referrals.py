@@ -41,4 +41,5 @@ def event_of(reply: Reply, thread: Thread) -> Event:
     sender = Person(id=reply["by"]["id"], name=reply["by"]["name"])
     known = reply.get("event") or {"sender": sender, "sent_at": time.time()}  # format 1 has none
     fixed = {"key": reply["key"], "kind": "referral", "place": thread.place, "to_bot": True}
-    return Event.model_validate(known | fixed | {"text": reply["text"]})
+    lookup = {"recalls": reply.get("recalls", False), "search": reply.get("search", "")}
+    return Event.model_validate(known | fixed | lookup | {"text": reply["text"]})

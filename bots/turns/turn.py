@@ -19,6 +19,7 @@ from bots.turns.admission import admit
 from bots.turns.interruptions import is_stop, watching_for_stop
 from bots.turns.reminders import reminder_key
 from bots.turns.running import run
+from bots.turns.signed_off import list_finals, list_older_finals
 from memory.inbox import Entry, ThreadRow
 from memory.outages import storage_outage
 
@@ -33,6 +34,7 @@ async def take_turn(
     event = await _completed(first, services)
     thread = Thread(services, event.place, receive, event.text)
     await thread.load()
+    await list_older_finals(thread.place, services)
     payer = event.place.person_key(event.sender.id)
 
     if first.interrupt:
@@ -135,6 +137,8 @@ def _update_draft_ahead(thread: Thread, payer: str) -> None:
 
 async def _describe(thread: Thread) -> None:
     state, place = thread.state, thread.place
+    if state["stage"] == "final":
+        await list_finals(place, thread.services, gate=state["gate"], title=title(state))
     summary = {
         "turn": state["turn"],
         "title": title(state),

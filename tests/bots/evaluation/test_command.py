@@ -6,7 +6,7 @@ import typer
 
 from agent.llm import client
 from bots.cli import evaluating
-from bots.evaluation import plotting, reporting, running
+from bots.evaluation import plotting, reporting, retrieval, running
 from bots.evaluation.faults import pieces
 from bots.evaluation.results import Results
 from bots.evaluation.routing import labelled_replies
@@ -273,11 +273,26 @@ async def test_each_requests_brief_is_compared_with_the_right_one(evaluate):
     }
 
 
-async def test_retrieval_needs_no_model(evaluate, model):
-    ranks = {one.question: one.rank for one in (await evaluate("retrieval")).retrieved}
+async def test_retrieval_needs_no_strong_model(evaluate, model):
+    results = await evaluate("retrieval", copydesk_small_model=True)
+    ranks = {one.question: one.rank for one in results.retrieved}
     assert ranks["What caused the June outage?"] == ranks["备份保留多久？"] == 1
     assert ranks["Is there a discount for nonprofits?"] == 0
     assert not model.calls
+
+
+async def test_a_widened_question_finds_a_passage_that_the_model_never_saw(
+    evaluate, model, monkeypatch
+):
+    outage, *others = [one for one in running.known_questions() if one.passage == 3]
+    asked = [outage._replace(question="Why was the shop shut?"), *others]
+    for module in (running, retrieval):
+        monkeypatch.setattr(module, "known_questions", lambda: asked)
+    model.script.on("intake", {"job": "small", "search": "outage"}, {"job": "small"})
+
+    for _ in range(2):
+        assert [one.rank for one in (await evaluate("retrieval")).widened.values()] == [1, 0]
+        assert ["certificate" in call.user for call in model.calls] == [False, False]
 
 
 async def test_only_the_files_requests_are_reported_and_no_result_is_lost(evaluate, model, file):

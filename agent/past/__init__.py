@@ -1,0 +1,1 @@
+"""Past articles: finding a channel's signed-off pieces, and putting them to use."""

@@ -1,0 +1,38 @@
+"""The team's earlier pieces, on a plan and under an answer, each with a link to its thread."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from urllib.parse import quote
+
+from agent.state import Earlier
+from bots.delivery.card import NOTHING
+from bots.events import Place
+from bots.messages import Markdown, bullets, joined, lines, paragraphs, titled
+from bots.platform import Refused
+from bots.threads.thread import Thread
+
+_IN_ADDRESSES = "%/:?#@!$&'*+,;="
+
+
+async def earlier_on_plan(thread: Thread) -> Markdown:
+    words, pieces = thread.words, thread.state["brief"].get("earlier", [])
+    entries = [(one["use"], await _entry(one, thread)) for one in pieces]
+    used = [words(f"earlier.{use}", piece=entry) for use, entry in entries if use != "overlap"]
+    covered = [entry for use, entry in entries if use == "overlap"]
+    return paragraphs(lines(*used), titled(words("earlier.overlap"), covered))
+
+
+async def earlier_list(pieces: Sequence[Earlier], thread: Thread) -> Markdown:
+    return bullets([await _entry(one, thread) for one in pieces])
+
+
+async def _entry(piece: Earlier, thread: Thread) -> Markdown:
+    words, place, link = thread.words, Place.model_validate(piece["place"]), NOTHING
+    if place.id != thread.place.id:
+        with suppress(Refused):  # the thread is gone
+            link = Markdown(await thread.platform.link(place))
+    address = piece["address"] and Markdown(f"<{quote(piece['address'], safe=_IN_ADDRESSES)}>")
+    published = address and words("earlier.published", address=address)
+    return joined(
+        " · ", [words("earlier.title", title=piece["title"]), piece["day"], link, published]
+    )

@@ -1,0 +1,18 @@
+"""The flows of `tests/e2e/test_past_articles.py`, with their data in Postgres."""
+
+import pytest
+
+from tests.e2e.team import Team
+from tests.e2e.test_past_articles import *  # noqa: F403
+
+pytestmark = [pytest.mark.on("slack", "discord"), pytest.mark.slow]
+
+
+@pytest.fixture
+async def team(chat, model, url):
+    team = Team(chat, model)
+    try:
+        await team.start(COPYDESK_DATABASE_URL=url)
+        yield team
+    finally:
+        await team.stop()
