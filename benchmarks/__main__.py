@@ -10,12 +10,14 @@ from pathlib import Path
 from benchmarks import parts
 from benchmarks.cost import cost
 from benchmarks.embedded import embedded
+from benchmarks.past import past
 
 # The parts that give rows of the main table. `sources` prints tables of its own.
 MEASURES = {
     "speed": lambda options: parts.speed(),
     "length": lambda options: parts.length(),
     "crowd": lambda options: parts.crowd(options.articles),
+    "past": lambda options: past(),
     "cost": lambda options: cost(options.baseline),
     "embedded": lambda options: embedded(),
 }

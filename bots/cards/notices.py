@@ -67,8 +67,6 @@ def _text(kind: str, values: dict[str, Any], words: Words) -> Markdown:
         case "answer":
             passages = (quoted_passage(passage, words) for passage in values["passages"])
             return paragraphs(answer_text(values, words), *passages)
-        case "no_such_piece":
-            return words("earlier.missing")
         case "unreadable":
             return unreadable_text(values["name"], values["cause"], values["detail"], words)
         case "images_kept" | "images_kept_for_later":
