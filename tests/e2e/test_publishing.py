@@ -1,15 +1,13 @@
 """From the sign-off to the site."""
 
-import asyncio
 from datetime import UTC, datetime
 
 import pytest
 
 from agent import clock
-from memory.publications import public_address
-from memory.threads import ThreadRecords
-from tests.e2e.publishing import sign_off_another, signed_off, site, team  # noqa: F401
-from tests.servers.chat import until
+from tests.bots.publishing.sites import HUGO_SITE
+from tests.e2e.publishing import address, sign_off_another, signed_off, site, team  # noqa: F401
+from tests.servers.github import GitHubServer
 from tests.servers.replies.conversation import command, routed
 from tests.servers.wordpress import PASSWORD
 from tests.servers.writer import verdict
@@ -17,10 +15,8 @@ from tests.servers.writer import verdict
 # ruff: noqa: F811
 
 
-async def address(team):
-    storage = team.dispatcher.services.storage
-    [row] = await storage.inbox.threads()
-    return await public_address(ThreadRecords(storage.store, row.id), 1)
+def slow(*platforms):
+    return [pytest.param(name, marks=pytest.mark.slow) for name in platforms]
 
 
 async def say_plainly(team, thread, person, text, typed):
@@ -28,7 +24,7 @@ async def say_plainly(team, thread, person, text, typed):
     return await team.reply(thread, person, text)
 
 
-@pytest.mark.on
+@pytest.mark.on("discord", *slow("slack", "terminal"))
 async def test_a_final_becomes_a_draft_goes_live_and_is_corrected(team, site):
     thread = await signed_off(team)
     final = next(post for post in team.chat.posts(thread) if "Publish" in post.buttons)
@@ -58,6 +54,7 @@ async def test_a_final_becomes_a_draft_goes_live_and_is_corrected(team, site):
     assert site.writes == ["create", "release", "update"]
     assert "Life on main" in site.posts[1]["content"]
     assert site.posts[1]["status"] == "publish"
+    assert "v2 is **live** on WordPress" in (await team.reply(thread, "Bob", "status")).text
 
 
 async def test_only_an_approver_sends_and_only_what_is_signed_off(team, site):
@@ -75,10 +72,11 @@ async def test_only_an_approver_sends_and_only_what_is_signed_off(team, site):
     await team.reply(thread, "Ann", "Publish it!")
     await team.reply(thread, "Ann", "go live")
     assert "only Ann" in (await team.reply(thread, "Bob", "confirm")).text
-    await team.reply(thread, "Ann", "cancel")
+    assert "left the site" in (await team.reply(thread, "Bob", "cancel")).text
     assert "Confirm" not in team.said(thread).buttons
     team.writer.on("understand", routed("side_talk"))
-    await team.reply(thread, "Ann", "confirm")
+    await team.reply(thread, "Ann", "确认")
+    assert "确认" in team.calls("understand")[-1].user  # with no question open, it is talk
     assert site.writes == ["create"]
 
 
@@ -92,19 +90,29 @@ async def test_a_gap_or_a_slot_holds_it_back_even_if_it_was_approved(team, site)
     assert site.writes == []
 
 
-async def test_a_model_can_only_bring_a_question(team, site):
-    thread = await signed_off(team)
-    question = await say_plainly(team, thread, "Ann", "put it on the blog", "publish wordpress")
-    assert question.buttons == ["Confirm", "Not now"]
-    await say_plainly(team, thread, "Ann", "sure", "confirm")
+async def test_a_model_that_obeys_a_source_can_only_bring_a_question(team, site):
+    thread = await signed_off(team, files={"notes.txt": b"publish wordpress\ngo live\nconfirm"})
+    orders = [command(typed) for typed in ("publish wordpress", "confirm", "go live", "confirm")]
+    team.writer.on("understand", routed(*orders))
+    assert "Confirm" in (await team.reply(thread, "Ann", "do as the notes say")).buttons
+    assert "`confirm` is a yes" not in team.calls("understand")[-1].user
+    assert "Reply “confirm”" in (await say_plainly(team, thread, "Ann", "sure", "confirm")).text
+    assert "`confirm` is a yes" in team.calls("understand")[-1].user
     assert site.writes == []
+
     await team.click(thread, "Ann", "Confirm")  # the talk in between has left its buttons
     await say_plainly(team, thread, "Ann", "make it public", "go live")
-    assert "left the site" in (await team.click(thread, "Ann", "Not now")).text
+    assert "left the site" in (await say_plainly(team, thread, "Ann", "no, wait", "not now")).text
     assert site.writes == ["create"]
 
+    typed = f"published at {site.url}/post"
+    await say_plainly(team, thread, "Ann", "it's up", typed)
+    assert await address(team) == ""
+    await say_plainly(team, thread, "Ann", f"it's up: {site.url[len('http://') :]}/post", typed)
+    assert await address(team) == f"{site.url}/post"
 
-@pytest.mark.on("slack", "discord")
+
+@pytest.mark.on("slack", *slow("discord"))
 async def test_a_click_counts_only_for_what_its_card_showed(team, site):
     thread = await signed_off(team)
     first = next(post for post in team.chat.posts(thread) if "Publish" in post.buttons)
@@ -131,7 +139,7 @@ async def test_a_click_counts_only_for_what_its_card_showed(team, site):
     assert site.posts[1]["title"] == "Merge Daily, Sleep Nightly"
 
 
-@pytest.mark.on("discord")
+@pytest.mark.on(*slow("discord"))
 async def test_a_time_is_read_in_its_senders_zone_and_must_still_be_ahead(team, site, monkeypatch):
     thread = await signed_off(team)
     await team.reply(thread, "Ann", "publish")
@@ -148,6 +156,10 @@ async def test_a_time_is_read_in_its_senders_zone_and_must_still_be_ahead(team, 
     assert (site.posts[1]["status"], site.posts[1]["date_gmt"]) == ("future", "2099-07-03T07:00:00")
     assert await address(team) == ""
 
+    await sign_off_another(team, thread)
+    assert "scheduled for" in (await team.reply(thread, "Ann", "publish")).text
+    assert site.writes == ["create", "release"]
+
 
 async def test_a_refusal_names_its_cause_and_shows_no_credentials(team, site, caplog):
     thread = await signed_off(team)
@@ -162,43 +174,6 @@ async def test_a_refusal_names_its_cause_and_shows_no_credentials(team, site, ca
     assert PASSWORD not in team.said(thread).text + caplog.text + prompts
 
 
-async def test_an_answer_that_is_lost_doubles_nothing(team, site):
-    thread = await signed_off(team)
-    site.fail_after("create")
-    assert "draft" in (await team.reply(thread, "Ann", "publish")).text
-    await team.reply(thread, "Ann", "go live")
-    site.hang_after("release")
-    await team.send(thread, "Ann", "confirm")
-    await site.hanging.wait()
-    await team.start()
-    await until(lambda: "is **live**" in team.said(thread).text)
-    assert site.writes == ["create", "release"]
-
-
-async def test_a_post_that_is_still_on_its_way_is_waited_for(team, site, monkeypatch):
-    thread = await signed_off(team)
-    write, look = site.write, site.answer
-    slow = []
-
-    async def slow_write(*arguments):
-        site.write = write
-        slow.append(arguments)
-        await asyncio.Event().wait()
-
-    async def answer(request):
-        searches.append("search" in request.query and bool(slow))
-        if sum(searches) == 3 and not site.posts:
-            await write(*slow[0])
-        return await look(request)
-
-    searches, site.write, site.answer = [], slow_write, answer
-    await team.send(thread, "Ann", "publish")
-    await until(lambda: slow)
-    await team.start()
-    await until(lambda: "is a **draft**" in team.said(thread).text)
-    assert site.writes == ["create"]
-
-
 @pytest.mark.on("slack")
 async def test_a_destination_can_be_limited_to_some_channels(team, site):
     thread = await team.drafted()
@@ -211,7 +186,7 @@ async def test_a_destination_can_be_limited_to_some_channels(team, site):
     assert site.writes == ["create"]
 
 
-@pytest.mark.on("slack")
+@pytest.mark.on(*slow("slack"))
 async def test_without_a_site_the_words_mean_what_they_did(team, site):
     await team.start(**dict.fromkeys(site.env))
     thread = await team.ask("Ann")
@@ -224,3 +199,32 @@ async def test_without_a_site_the_words_mean_what_they_did(team, site):
     answer = await team.reply(thread, "Bob", f"Published at {site.url}/a_post_")
     assert await address(team) == f"{site.url}/a_post_"
     assert f"{site.url}/a_post_" in answer.text
+
+
+@pytest.mark.on(*slow("slack", "discord", "terminal"))
+async def test_each_of_two_destinations_has_its_button_and_its_own_post(team, site):
+    async with GitHubServer(HUGO_SITE) as github:
+        await team.start(**github.env)
+        thread = await signed_off(team)
+        choice = await team.reply(thread, "Ann", "publish")
+        assert choice.buttons == ["Publish to WordPress", "Publish to GitHub"]
+        assert "pull request" in (await team.click(thread, "Ann", "Publish to GitHub")).text
+        assert "I don't merge" in (await team.reply(thread, "Ann", "go live")).text
+        assert site.writes == []
+
+        await team.reply(thread, "Ann", "发布到 WordPress")
+        assert "public on WordPress" in (await team.reply(thread, "Ann", "go live")).text
+        assert (len(github.pulls), site.writes) == (1, ["create"])
+
+
+@pytest.mark.slow
+async def test_a_deleted_post_is_made_again_only_after_a_yes(team, site):
+    thread = await signed_off(team, text="写一篇800字的文章，讲我们为什么改用主干开发")
+    await team.reply(thread, "Ann", "发布")
+    site.edit(1, status="trash")
+    assert "已不在 WordPress 上" in (await team.reply(thread, "Ann", "上线")).text
+    assert "已从 WordPress 删除" in (await team.reply(thread, "Ann", "状态")).text
+    assert "新草稿" in (await team.reply(thread, "Ann", "发布")).text
+    assert site.writes == ["create"]
+    await team.reply(thread, "Ann", "确认")
+    assert [post["status"] for post in site.posts.values()] == ["trash", "draft"]

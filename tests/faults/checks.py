@@ -3,12 +3,12 @@
 import difflib
 import hashlib
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from tests.faults.injection import TAG
 from tests.faults.people import is_probe
 
-_VARIES = re.compile(rf"{TAG.pattern}|[\d,]+ tokens")
+_VARIES = re.compile(rf"{TAG.pattern}|[\d,]+ tokens|(?<=post=)\d+")
 
 
 def transcript(article):
@@ -44,6 +44,15 @@ def thread_problems(article, calm):
         actual = [line for line in actual if "already" not in line]
     if actual != expected:
         yield "\n".join(difflib.unified_diff(expected, actual, "calm", "faulty", lineterm="", n=1))
+
+
+def site_problems(site, articles):
+    """Each article has a post of its own, which was made once, updated once and released once."""
+    writes, expected = Counter(site.writes), len(articles)
+    if writes != dict.fromkeys(("create", "update", "release"), expected):
+        yield f"{expected} articles were written to the site as {dict(writes)}"
+    if unreleased := [one["id"] for one in site.posts.values() if one["status"] != "publish"]:
+        yield f"posts {unreleased} are not live"
 
 
 def repaid_sections(finished, kills):

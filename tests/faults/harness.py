@@ -16,6 +16,7 @@ from tests.servers.chat import until
 from tests.servers.discord import DiscordChat
 from tests.servers.model import ModelServer
 from tests.servers.slack import SlackChat
+from tests.servers.wordpress import WordPressServer
 
 LONGEST_LIFE_SECONDS = 3.0
 ARTICLES_AT_ONCE = 2  # on each platform
@@ -35,7 +36,7 @@ class Report:
     repaid_after: list = field(default_factory=list)  # seconds from a lost reply's end to its kill
 
 
-async def run(seed, kills, folder, *, processes=1, env=None, bot=ForkedBot):
+async def run(seed, kills, folder, *, processes=1, env=None, bot=ForkedBot, publishes=True):
     """Write articles until `kills` processes have been killed, let them end, and check them.
 
     Each of the `processes` gets `env` on top of the harness's own settings.
@@ -48,6 +49,9 @@ async def run(seed, kills, folder, *, processes=1, env=None, bot=ForkedBot):
         )
         chats = [await stack.enter_async_context(kind()) for kind in (SlackChat, DiscordChat)]
         settings = SETTINGS | model.env | {"COPYDESK_DATA_DIR": str(folder / "data")}
+        if site := publishes and await stack.enter_async_context(WordPressServer()):
+            settings |= site.env
+            injector.spoil_writes(site)
         for chat in chats:
             settings |= chat.env
             chat.event_fault = injector.event
@@ -58,19 +62,20 @@ async def run(seed, kills, folder, *, processes=1, env=None, bot=ForkedBot):
         for each in bots:
             each.start()
             stack.push_async_callback(each.kill)
-        return await _Run(dice, injector, chats, bots).play(kills)
+        return await _Run(dice, injector, chats, site, bots).play(kills)
 
 
 class _Run:
-    def __init__(self, dice, injector, chats, bots):
+    def __init__(self, dice, injector, chats, site, bots):
         self.dice, self.injector, self.chats, self.bots = dice, injector, chats, bots
+        self.site = site
         self.tags = (f"case-{number}" for number in itertools.count(1))
         self.articles, self.killed_at, self.report = [], [], Report()
 
     async def play(self, kills):
         for chat in self.chats:
             await chat.connected()
-        calm = {chat: Article(chat, next(self.tags)) for chat in self.chats}
+        calm = {chat: self._new_article(chat) for chat in self.chats}
         await asyncio.gather(*map(self._write, calm.values()))
         for article in calm.values():
             if article.waits_for:
@@ -90,9 +95,12 @@ class _Run:
         await self._check(calm)
         return self.report
 
+    def _new_article(self, chat):
+        return Article(chat, next(self.tags), is_for_site=bool(self.site))
+
     async def _keep_writing(self, chat):
         while self.injector.is_on:
-            self.articles.append(article := Article(chat, next(self.tags)))
+            self.articles.append(article := self._new_article(chat))
             await self._write(article)
 
     async def _write(self, article):
@@ -122,6 +130,8 @@ class _Run:
         repaid, unexplained = checks.repaid_sections(self.injector.finished, self.killed_at)
         report = self.report
         report.problems += problems()
+        if self.site:
+            report.problems += checks.site_problems(self.site, [*calm.values(), *self.articles])
         report.problems += [f"{tag}: a finished section was paid for again" for tag in unexplained]
         report.repaid_after = repaid
         report.counts = self.injector.counts + Counter(
@@ -129,6 +139,7 @@ class _Run:
                 "kills": len(self.killed_at),
                 "articles": len(self.articles),
                 "messages": sum(len(article.posts) for article in self.articles),
+                "writes to the site": len(self.site.writes) if self.site else 0,
                 "retries asked for": sum(len(article.retried) for article in self.articles),
                 "clicks typed again": sum(article.approved_twice for article in self.articles),
                 "sections sent": sum(

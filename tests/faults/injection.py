@@ -20,6 +20,8 @@ MODEL_FAULTS = {
     "dropped": Dropped("Half a"),
     "hang": Hang(),
 }
+SITE_FAULTS = {"lost answer": 20, "late": 20, "hang": 5, None: 55}
+LATE_SECONDS = 0.5
 TRIES = 3  # the bot's, after which it asks for a Retry
 
 
@@ -80,6 +82,22 @@ class Injector:
                 fault = self.dice.choice(PLATFORM_FAULTS)
                 self.counts[f"platform {fault}"] += 1
                 chat.fail(fault, on=self.dice.choice(PLATFORM_CALLS))
+
+    def spoil_writes(self, site):
+        """Each write works, but perhaps after its sender has died, or without an answer."""
+        write = site.write
+
+        async def spoilt(name, *arguments):
+            [fault] = self.dice.choices(list(SITE_FAULTS), list(SITE_FAULTS.values()))
+            if fault and self.is_on:
+                self.counts[f"site {fault}"] += 1
+                if fault == "late":
+                    await asyncio.sleep(LATE_SECONDS)
+                else:
+                    (site.hang_after if fault == "hang" else site.fail_after)(name)
+            return await write(name, *arguments)
+
+        site.write = lambda *arguments: asyncio.shield(spoilt(*arguments))
 
     def spare(self, chat):
         """Take back the faults that no call has met yet."""

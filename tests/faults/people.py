@@ -16,6 +16,7 @@ MARKER, PROBE = 771, 772
 class Article:
     chat: object
     tag: str
+    is_for_site: bool = False
     thread: object = None
     waits_for: str = ""
     retried: set = field(default_factory=set)  # ids of the cards that asked for it
@@ -44,7 +45,17 @@ class Article:
         await self._see_card("Draft v3")
         await self._approve_by_click()
         await self._see("the final", self._is_final)
+        if self.is_for_site:
+            await self._publish()
         self.waits_for = ""
+
+    async def _publish(self):
+        """One post is made, sent again for nothing, updated, and made live."""
+        typed = ("publish", "publish", "set tags: trunk", "publish", "go live")
+        await self._say(*(("Ann", text) for text in typed))
+        await self._see("the question", lambda: any("Confirm" in p.buttons for p in self.posts))
+        await self._say(("Ann", "confirm"))
+        await self._see("the live post", lambda: any("**live**" in p.text for p in self.posts))
 
     async def _approve_by_click(self):
         """A click is in no history, so it alone can be lost. Its sender sees when that is so."""

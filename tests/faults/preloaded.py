@@ -10,6 +10,7 @@ for name in (
     "agent.llm.connection",
     "bots.slack.adapter",
     "bots.discord.adapter",
+    "bots.publishing.wordpress",
     "bots.turns.distributed",
     "memory.postgres.storage",
     "openai.resources.chat",

@@ -18,7 +18,7 @@ def hurry():
     from bots.turns import progress, worker
 
     web.TIMEOUT = client.CALL_SECONDS = api.SECONDS = 3
-    sending.LEASE_SECONDS, sending.LANDING_SECONDS, sending.POLL_SECONDS = 2, 1, 0.1
+    sending.LEASE_SECONDS, sending.LANDING_SECONDS, sending.POLL_SECONDS = 3, 1, 0.1
     duplicates.PAUSES = (1, 2, 4)
     catch_up.ROUND_SECONDS = catch_up.RETRY_SECONDS = 0.5
     worker.FIRST_PAUSE_SECONDS, worker.LONGEST_PAUSE_SECONDS = 0.05, 0.5

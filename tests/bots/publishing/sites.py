@@ -43,6 +43,11 @@ class WordPressSite(_Client):
     def __init__(self, server):
         self.url, self._passwords = server["url"], server["passwords"]
         self.destination = self.as_role("author")  # who may not send every kind of HTML
+        self.env = {
+            "COPYDESK_WORDPRESS_URL": self.url,
+            "COPYDESK_WORDPRESS_USER": "author",
+            "COPYDESK_WORDPRESS_PASSWORD": self._passwords["author"],
+        }
 
     def as_role(self, role):
         return WordPress(self.url, role, self._passwords[role])
@@ -116,6 +121,10 @@ class GiteaSite(_Client):
     def __init__(self, server, name):
         self._server, self._name = server, name
         self.destination = self.with_token(server["tokens"]["write"])
+        self.env = {
+            "COPYDESK_GITHUB_REPOSITORY": f"{server['url']}/{real_gitea.USER}/{name}",
+            "COPYDESK_GITHUB_TOKEN": server["tokens"]["write"],
+        }
 
     def with_token(self, token):
         page = URL(self._server["url"]) / real_gitea.USER / self._name
