@@ -87,5 +87,5 @@ async def _final(thread: Thread, *, lacks_proposal: bool) -> Card:
             words("approval.afterwards"),
         ),
     )
-    files = await finals.final_files(thread, details)
+    files = await finals.final_files(thread, details, with_images=True)
     return Card(text, buttons_for=state["gate"], files=files, shows=state["gate"])

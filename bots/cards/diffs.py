@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import regex
 
 from agent.document.diffs import Run, compare, spaced_words
+from agent.document.images import placed_in
 from agent.document.structure import blocks, parse
 from bots.messages.escaping import escape
 
@@ -64,13 +65,15 @@ def _changed(before: str, after: str) -> list[list[Run]]:
 
 
 def as_read(markdown: str) -> str:
-    """Lists, tables, headings and emphasis in signs that a message need not escape."""
+    """Lists, tables, headings, images and emphasis in signs that a message need not escape."""
 
     def plain(prose: str) -> str:
         for marks, sign in _SIGNS:
             prose = marks.sub(sign, prose)
         return prose
 
+    for _, alt, start, end in reversed(placed_in(markdown)):
+        markdown = f"{markdown[:start]}🖼 {alt}{markdown[end:]}"
     every = blocks(parse(markdown))
     return "".join((one.text if one.kind == "code" else plain(one.text)) + one.gap for one in every)
 

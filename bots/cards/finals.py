@@ -5,11 +5,10 @@ from agent.document.images import placed_in
 from agent.document.lengths import body_blocks
 from agent.document.structure import heading_of, parse, text_of
 from agent.final.details import LONGEST_DESCRIPTION, Details, details_of, finished
-from bots.cards.common import file_name
+from bots.cards.common import file_name, markdown_file
 from bots.cards.sets import bold, fenced, is_set
 from bots.delivery.card import NOTHING
-from bots.export.formats import Format
-from bots.export.versions import beside, exported, images_in
+from bots.export.versions import exported, images_in
 from bots.messages import Markdown, Words, joined, lines, paragraphs
 from bots.platform import File
 from bots.threads.thread import Thread
@@ -22,11 +21,17 @@ async def details_in(thread: Thread) -> Details:
     return await details_of(thread.state, thread.records, thread.channel)
 
 
-async def final_files(thread: Thread, details: Details) -> tuple[File, ...]:
+async def final_files(
+    thread: Thread, details: Details, *, with_images: bool = False
+) -> tuple[File, ...]:
+    """Images go beside the text, which is to be pasted and so holds none of their bytes."""
     version = finished(await thread.version(thread.state["version"]), details)
-    kind: Format = "txt" if details.format == "text" else "md"
-    text = File(file_name(version, f".{kind}"), await exported(thread.records, version, kind))
-    return (text, *await beside(thread.records, version, kind))
+    if details.format == "text":
+        text = File(file_name(version, ".txt"), await exported(thread.records, version, "txt"))
+    else:
+        text = markdown_file(version, final=True)
+    images = await images_in(thread.records, version) if with_images else {}
+    return (text, *(File(name, data) for name, data in images.items()))
 
 
 def text_to_copy(version: Version, details: Details, thread: Thread) -> Markdown:
@@ -65,7 +70,7 @@ async def form_text(version: Version, details: Details, thread: Thread) -> Markd
     if details.format == "text":
         about = [words("image.alt_of", name=one.name, alt=one.alt) for one in images]
     else:
-        about = [words("final.embedded")] if images else []
+        about = [words("final.images")] if images else []
     return lines(joined(" ", citations), *about, *missing)
 
 

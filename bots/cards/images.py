@@ -9,10 +9,11 @@ from memory.articles import Version
 def alt_texts(old: Version, new: Version, words: Words) -> Markdown:
     """Each that is new, for a person to check: the model that wrote it has seen no picture."""
     before, after = (placed_in(text_of(one["draft"]["sections"])) for one in (old, new))
-    known, said = {(one.name, one.alt) for one in before}, [one["text"] for one in new["asked"]]
+    known = {(one.name, one.alt) for one in before}
+    said = "\n".join(one["text"] for one in new["asked"]).casefold()
     return lines(
         *(
-            words("image.own_alt" if any(one.alt in s for s in said) else "image.alt", alt=one.alt)
+            words("image.own_alt" if one.alt.casefold() in said else "image.alt", alt=one.alt)
             for one in after
             if (one.name, one.alt) not in known and new["made_by"] == "change"
         )

@@ -198,6 +198,7 @@ def _add_picture(paragraph: Paragraph, name: str, alt: str, place: _Place) -> Ru
     scale = min(1, (TEXT_WIDTH - INDENT * place.depth) / width, TALLEST_PICTURE / height)
     shape = run.add_picture(BytesIO(data), round(width * scale), round(height * scale))
     shape._inline.docPr.attrib.update({"name": name, "descr": alt})
+    shape._inline.attrib.update({"distL": "0", "distR": "0"})  # or LibreOffice indents it
     return run
 
 

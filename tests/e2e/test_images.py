@@ -66,13 +66,17 @@ async def test_a_photo_is_placed_by_replying_and_lasts_until_the_post(team):
     line = f"![{ALT}]({name})\n\n"
     assert placed.article == ENGLISH.replace("We *still*", f"{line}We *still*")
     assert f"Alt text: “{ALT}”" in placed.text
+    assert f"🖼 {ALT}" in placed.text
+    assert name not in placed.text
 
     assert line in (await team.reply(thread, "Bob", "shorten section 1")).article
     assert name not in (await team.reply(thread, "Bob", "cut section 1")).article
     await team.start()
     assert line in (await team.reply(thread, "Bob", "undo")).article
 
-    [shown] = embedded_in((await team.click(thread, "Ann", "Approve")).article.encode())
+    final = await team.click(thread, "Ann", "Approve")
+    assert line in final.article
+    shown = final.files[name]
     assert Image.open(BytesIO(shown)).size == (40, 60)
     assert b"Secret" not in shown
     post = await the_post(team)
@@ -107,6 +111,11 @@ async def test_every_export_holds_the_image_and_comes_back_as_no_edit(team):
     document.save(edited := BytesIO())
     answer = await team.reply(thread, "Ann", "", files={"copy.docx": edited.getvalue()})
     assert answer.article == placed.article.replace("one team. Give it a month", "two teams")
+    [figure] = document.element.xpath("//w:p[.//w:drawing]")
+    figure.getparent().remove(figure)
+    document.save(edited := BytesIO())
+    answer = await team.reply(thread, "Ann", "", files={"copy.docx": edited.getvalue()})
+    assert answer.article == ENGLISH.replace("one team. Give it a month", "two teams")
 
 
 async def test_images_with_one_name_wait_for_a_place_and_can_be_moved_and_described(team):
@@ -121,7 +130,7 @@ async def test_images_with_one_name_wait_for_a_place_and_can_be_moved_and_descri
     placed = await team.reply(thread, "Ann", "mine first, Bob's last")
     first, last = NAME.findall(placed.article)
     assert first != last
-    assert "Alt text: “A guess” I can't see the picture" in placed.text
+    assert "Alt text: “A guess” (I can't see the picture" in placed.text
 
     moves = edit("image", "3.heading", old=first), edit("image", "4.2", old=last, new="A team")
     team.writer.on("scope", scope(*moves))
