@@ -51,19 +51,16 @@ class Api:
         self, method: str, path: str, body: Mapping[str, Any], expected: str, **query: str
     ) -> Any:
         """Only an answer with the `expected` field counts as success."""
-        reply = await self.call(method, path, body, query=query)
-        if expected not in reply.body:
-            raise Uncertain("server_error", self.refusal("server_error", reply).detail)
-        return reply.body
+        return self._with(expected, await self.call(method, path, body, query=query))
 
-    async def upload(self, path: str, form: aiohttp.FormData) -> Any:
+    async def upload(self, path: str, form: aiohttp.FormData, expected: str) -> Any:
         try:
             reply = await self.call("POST", path, form, tolerate=[500])
         except Refused as error:
             raise (Refused("image", error.detail) if error.cause == "invalid" else error) from None
         if reply.status == 500:  # as WordPress answers a type or a size that it does not take
             raise self.refusal("image", reply)
-        return reply.body
+        return self._with(expected, reply)
 
     async def is_image(self, url: URL) -> bool:
         """Asks without credentials."""
@@ -119,6 +116,11 @@ class Api:
     def refusal(self, cause: Cause, reply: Reply) -> Refused:
         return Refused(cause, self._safe(f"HTTP {reply.status} {_message(reply.body)}"))
 
+    def _with(self, expected: str, reply: Reply) -> Any:
+        if expected not in reply.body:
+            raise Uncertain("server_error", self.refusal("server_error", reply).detail)
+        return reply.body
+
     def _error(
         self, response: aiohttp.ClientResponse, is_json: bool, words: str, failure: type[SiteError]
     ) -> SiteError:
@@ -164,10 +166,11 @@ def _page_title(text: str) -> str:
 def _message(answer: Any) -> str:
     """All four APIs put their words under `message`, at the top or in a list of `errors`."""
     if not isinstance(answer, dict):
-        return ""
+        return answer if isinstance(answer, str) else ""
+    errors = answer.get("errors")
     parts = [
         answer.get("message"),
         answer.get("context"),
-        *map(_message, answer.get("errors") or ()),
+        *map(_message, errors if isinstance(errors, list) else ()),
     ]
     return " ".join(part for part in parts if part and isinstance(part, str))

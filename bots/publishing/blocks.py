@@ -5,9 +5,12 @@ import re
 from html import escape
 from typing import Any
 
+import lxml.html
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from bots.publishing.markup import Article, html, is_simple_list, lone_image, note_html
+
+_BRACKET = re.compile(r"(<pre.*?</pre>|<[^>]*>)|\[(?=[^\W\d])", re.DOTALL)
 
 
 def blocks(article: Article, stamp: str) -> str:
@@ -21,7 +24,22 @@ def blocks(article: Article, stamp: str) -> str:
             for n, note in enumerate(article.notes, 1)
         ]
         parts += [_separator(""), _element("list", "ol", "\n\n".join(items), ordered=True)]
-    return _inert("\n\n".join(parts or [_element("paragraph", "p", "", stamp)]))
+    markup = "\n\n".join(parts or [_element("paragraph", "p", "", stamp)])
+    # Outside code blocks, the editor writes an entity back as a bracket. But it keeps a span.
+    return _inert(_BRACKET.sub(lambda found: found[1] or "<span>[</span>", markup))
+
+
+def meaning(markup: str) -> list[object]:
+    """The same after the editor has written it anew, as it does when somebody presses Publish."""
+    # It leaves out a setting that is its default, and newer editors add two classes.
+    markup = markup.replace('"hasFixedLayout":false,', "").replace('{"hasFixedLayout":false} ', "")
+    parts: list[object] = []
+    for node in lxml.html.document_fromstring(f"<body>{markup}").iter():
+        attributes = dict(node.items())
+        classes = set(attributes.pop("class", "").split()) - {"wp-block-heading", "wp-block-list"}
+        name = node.tag if isinstance(node.tag, str) else "comment"
+        parts.append([name, attributes, sorted(classes), node.text, node.tail])
+    return parts
 
 
 def text(words: str) -> str:

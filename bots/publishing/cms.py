@@ -112,7 +112,7 @@ def stamp_in(text: str) -> str:
 
 def words_digest(title: str, content: str) -> str:
     """Of the words and links, which a site keeps when it rewrites the HTML that it is sent."""
-    page = lxml.html.fragment_fromstring(content, create_parent=True)
+    page = lxml.html.document_fromstring(f"<body>{content}")
     links = dict.fromkeys(link.get("href") for link in page.iter("a"))
     return digest("".join(f"{title}{page.text_content()}".split()), list(links))
 

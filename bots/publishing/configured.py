@@ -36,7 +36,8 @@ def _pull_requests(settings: Settings, token: str) -> Destination:
     from bots.publishing.static_site import Layout
 
     page = URL(str(settings.copydesk_github_repository)).with_user(None)
-    api = URL(str(settings.copydesk_github_api_url)) if settings.copydesk_github_api_url else None
+    api_url = settings.copydesk_github_api_url
+    api = URL(str(api_url)).with_user(None) if api_url else None
     is_github = api or page.host in ("github.com", "www.github.com")
     layout = Layout(
         settings.copydesk_github_path,

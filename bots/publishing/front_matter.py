@@ -116,8 +116,11 @@ def _meanings(model: Mapping[str, Any]) -> set[str]:
 
 
 def _like(example: object, value: object, generator: Generator | None) -> object:
-    """Astro's schemas tell a date from a string. Jekyll reads a bare day in its own time zone."""
-    if not isinstance(value, datetime) or generator == "Jekyll":
+    """Astro's schemas tell a date from a string.
+
+    Hugo and Jekyll read a bare day in the site's time zone, and skip a post whose day is to come.
+    """
+    if not isinstance(value, datetime) or generator in ("Hugo", "Jekyll"):
         return value
     if isinstance(example, str):
         return value.isoformat() if ":" in example else value.date().isoformat()

@@ -18,7 +18,15 @@ from bots.platform import Finding
 from bots.publishing.api import Api
 from bots.publishing.cms import STAMP, Cms, Held, stamp_for, stamp_in, words_digest
 from bots.publishing.destination import Image, Post, Refused, SiteError, Status
-from bots.publishing.markup import Article, Upload, html, is_simple_list, lone_image, note_html
+from bots.publishing.markup import (
+    LISTS,
+    Article,
+    Upload,
+    html,
+    is_simple_list,
+    lone_image,
+    note_html,
+)
 from bots.publishing.names import digest, image_name
 from bots.publishing.setup import problem
 
@@ -70,7 +78,8 @@ class Ghost(Cms):
             return Upload(str(URL((await self._api.get("site"))["site"]["url"]) / path))
         form = FormData()
         form.add_field("file", image.data, filename=name, content_type=guess_type(name)[0])
-        return Upload((await self._api.upload("images/upload", form))["images"][0]["url"])
+        stored = await self._api.upload("images/upload", form, "images")
+        return Upload(stored["images"][0]["url"])
 
     async def write(self, post: Post, body: Article, slug: str, held: Held | None) -> Held:
         content = _html(body)
@@ -145,7 +154,10 @@ def _converts(block: Node) -> bool:
         return bool(lone_image(block))
     if block.type == "blockquote":
         return [child.type for child in block.children] == ["paragraph"]
-    return is_simple_list(block) or block.tag not in ("ul", "ol", "table")
+    if block.type in LISTS:  # it gives a list within a list the outer one's kind
+        kinds = {node.type for node in block.walk() if node.type in LISTS}
+        return is_simple_list(block) and len(kinds) == 1
+    return block.type != "table"
 
 
 def _card(markup: str) -> str:
@@ -158,11 +170,7 @@ def _token(key: str) -> str:
     now = int(time.time())
     parts = (
         {"alg": "HS256", "typ": "JWT", "kid": key_id},
-        {
-            "iat": now,
-            "exp": now + 300,
-            "aud": "/admin/",
-        },
+        {"iat": now, "exp": now + 300, "aud": "/admin/"},
     )
     signed = ".".join(_base64(json.dumps(part).encode()) for part in parts)
     return f"{signed}.{_base64(hmac.digest(bytes.fromhex(secret), signed.encode(), 'sha256'))}"

@@ -14,7 +14,7 @@ _AUTOLINK = r"<(?:https?://|mailto:|[\w.+-]+@)[^\s<>]*>(*SKIP)(*FAIL)"
 _TAG = regex.compile(rf"{_ESCAPE}|{_AUTOLINK}|<(?=[\w/!?])", regex.IGNORECASE)
 # A link that runs a script, and kramdown's way to give any element an attribute.
 _ACTIVE = regex.compile(
-    rf"{_ESCAPE}|\](?=[(:]\s*<?(?:javascript:|vbscript:|data:|\w*&#?\w+;))|\{{(?=:)",
+    rf"{_ESCAPE}|\](?=[(:]\s*<?(?:javascript:|vbscript:|data:|\w*&#?\w+;|\w+\\:))|\{{(?=:)",
     regex.IGNORECASE,
 )
 _BOLD = regex.compile(r"\*\*([^*\s][^*\n]*)\*\*")

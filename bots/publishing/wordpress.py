@@ -14,7 +14,7 @@ from yarl import URL
 
 from bots.platform import Finding
 from bots.publishing.api import Api
-from bots.publishing.blocks import blocks, text
+from bots.publishing.blocks import blocks, meaning, text
 from bots.publishing.cms import Cms, Held, stamp_for, stamp_in, words_digest
 from bots.publishing.destination import Image, Post, Refused, SiteError, Status
 from bots.publishing.markup import Article, Upload
@@ -77,7 +77,7 @@ class WordPress(Cms):
             return Upload(media["source_url"], media["id"])
         form = FormData({"slug": slug, "alt_text": text(image.alt)})
         form.add_field("file", image.data, filename=name, content_type=guess_type(name)[0])
-        media = await self._api.upload("media", form)
+        media = await self._api.upload("media", form, "source_url")
         return Upload(media["source_url"], media["id"])
 
     async def write(self, post: Post, body: Article, slug: str, held: Held | None) -> Held:
@@ -138,6 +138,6 @@ class WordPress(Cms):
             stamp=stamp_in(content),
             words=words_digest(unescape(title), content),
             # Not the time of change, which moves on a save that changes nothing.
-            fingerprint=digest(title, content, excerpt, sorted(fields["tags"])),
+            fingerprint=digest(title, meaning(content), excerpt, sorted(fields["tags"])),
             fields=fields,
         )

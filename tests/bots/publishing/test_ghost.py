@@ -26,6 +26,7 @@ async def test_its_editor_keeps_the_text_as_it_was_written(ghost, key):
     assert not content.xpath(".//script | .//*[@onerror]")
     assert content.xpath("//a[@href='#note-1']")
     assert content.xpath("//li[@id='note-1']")
+    assert content.xpath("//ol[@start=3]/li/ul")
     assert content.xpath("//code/@class") == ["language-python"]
     [image] = content.xpath(".//figure/img[@alt='Release times']/@src")
     assert (await ghost.ask("GET", image)).headers["content-type"] == "image/png"

@@ -1,0 +1,30 @@
+import pytest
+
+from bots.publishing.site_markdown import site_markdown
+
+
+@pytest.mark.parametrize(
+    ("generator", "text", "written"),
+    [
+        ("Hugo", "`{{< a >}}` {{% b %}} {{ c }}", "`{{</* a */>}}` {{%/* b */%}} {{ c }}"),
+        ("Hugo", "`{{< open`", "`{\u2060{< open`"),
+        ("Jekyll", "`{{ a }}` {% b %}", '`{{ "{" }}{ a }}` {{ "{" }}% b %}'),
+        ("Jekyll", "Text\n{: onclick='a()'}", "Text\n\\{: onclick='a()'}"),
+        ("Astro", "<b>a</b> `<b>` {{ c }}", "&lt;b>a&lt;/b> `<b>` {{ c }}"),
+        ("Astro", "[a](javascript:b)", "[a\\](javascript:b)"),
+        ("Astro", "[a](javascript\\:b)", "[a\\](javascript\\:b)"),
+        ("Astro", "[a](java&#115;cript:b)", "[a\\](java&#115;cript:b)"),
+        ("Astro", "**注意：**正文", "**注意：\u200b**正文"),
+    ],
+)
+def test_what_a_generator_would_run_or_misread_is_escaped(generator, text, written):
+    assert site_markdown(text, {}, generator) == f"{written}\n"
+
+
+@pytest.mark.parametrize("generator", ["Hugo", "Jekyll", "Astro", None])
+def test_plain_markdown_stays_byte_for_byte(generator):
+    text = (
+        "## A < b & c\n\n**Bold**, [a](http://127.0.0.1/a?b&c), <http://127.0.0.1/> and \\<b>.[^1]\n"
+        "\n```html\n<p>![a](a.png)</p>\n```\n\n| a |\n|--:|\n| 支付 |\n\n[^1]: A note.\n"
+    )
+    assert site_markdown(text, {"a.png": "/images/a.png"}, generator) == text
