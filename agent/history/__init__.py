@@ -1,0 +1,1 @@
+"""Channels and threads as sources: which are meant, and what the writer sees of them."""

@@ -1,0 +1,43 @@
+"""What was read of channels and threads, and what could not be."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from agent import clock
+from bots.conversations import CannotRead
+from bots.messages import Markdown, Words, joined, lines
+from memory.excerpts import Excerpt
+
+
+def reading_text(
+    read: Sequence[Excerpt], refusals: Sequence[CannotRead], words: Words, *, goes_on: bool
+) -> Markdown:
+    refused = dict.fromkeys(refusal_text(refusal, words) for refusal in refusals)
+    ending = words("history.went_on" if goes_on else "history.stopped") if refused else ""
+    return lines(*(_excerpt(one, words) for one in read), joined(" ", [*refused, ending]))
+
+
+def refusal_text(refusal: CannotRead, words: Words) -> Markdown:
+    """It never names the channel, since others read this too."""
+    return words(f"history.{refusal.cause}", detail=refusal.detail)
+
+
+def _excerpt(excerpt: Excerpt, words: Words) -> Markdown:
+    def when(at: float) -> str:
+        return f"{datetime.fromtimestamp(at, clock.zone(excerpt['time_zone'])):%Y-%m-%d %H:%M}"
+
+    name, messages = excerpt["name"], excerpt["messages"]
+    if not excerpt["since"]:
+        read = words("history.read_thread", name=name, count=len(messages))
+        return joined(" ", [read, words("history.thread_cut") if excerpt["is_cut_short"] else ""])
+    zone = str(clock.zone(excerpt["time_zone"]))
+    period = words(
+        "history.period", since=when(excerpt["since"]), until=when(excerpt["until"]), zone=zone
+    )
+    if not messages:
+        return words("history.nothing", name=name, period=period)
+    read = words("history.read", name=name, count=len(messages), period=period)
+    if not excerpt["is_cut_short"]:
+        return read
+    oldest = max(min(one["at"] for one in messages), excerpt["since"])
+    return joined(" ", [read, words("history.cut", oldest=when(oldest))])
