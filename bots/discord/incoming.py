@@ -46,8 +46,19 @@ async def to_event(message: discord.Message, room: Room | None, bot_id: int) -> 
         to_bot=to_bot,
         to_someone_else=to_someone_else and room is not None,
         mentions=tuple(named.values()),
+        channels={_channel_label(id_, room): str(id_) for id_ in message.raw_channel_mentions},
         attachments=(*_material(message, room), *(_quoted(original, room) if original else ())),
     )
+
+
+def all_words(message: discord.Message, room: Room | None) -> str:
+    """All that a reader of a message sees: its embeds and forwards too, and its files' names."""
+    people = {user.id: Person(id=str(user.id), name=user.display_name) for user in message.mentions}
+    said = (_said(one, room, people) for one in (message, *message.message_snapshots))
+    files = (f"(file: {file.filename})" for file in _files(message))
+    thread = message.channel
+    title = thread.name if isinstance(thread, discord.Thread) and thread.id == message.id else ""
+    return "\n".join(filter(None, [title, *said, *files]))
 
 
 def to_deletion(room: Room | None, channel_id: int, message_id: int) -> Event:
@@ -102,11 +113,22 @@ def _readable(content: str, people: Mapping[int, Person], room: Room | None) -> 
                 return f"@{person.name}"
             case "@&" if room and (role := room.guild.get_role(target_id)):
                 return f"@{role.name}"
-            case "#" if room and (channel := room.guild.get_channel_or_thread(target_id)):
-                return f"#{channel.name}"
+            case "#":
+                return _channel_label(target_id, room)
         return mention[0]
 
     return MENTION.sub(spell, CUSTOM_EMOJI.sub(r"\1", content))
+
+
+def _channel_label(channel_id: int, room: Room | None) -> str:
+    """Anybody can type an id, so it must not bring out the name of a private channel."""
+    channel = room.guild.get_channel_or_thread(channel_id) if room else None
+    thread = channel if isinstance(channel, discord.Thread) else None
+    parent = thread.parent if thread else channel
+    if room and channel and parent and not (thread and thread.is_private()):
+        if parent == room.parent or parent.permissions_for(room.guild.default_role).view_channel:
+            return f"#{channel.name}"
+    return f"<#{channel_id}>"
 
 
 def _post_title(message: discord.Message, room: Room | None) -> str:
@@ -132,13 +154,17 @@ def _quoted(original: discord.Message, room: Room | None) -> Iterator[Attachment
     yield from _material(original, room)
 
 
-def _said(message: discord.Message | discord.MessageSnapshot, room: Room | None) -> str:
+def _said(
+    message: discord.Message | discord.MessageSnapshot,
+    room: Room | None,
+    people: Mapping[int, Person] | None = None,
+) -> str:
     """Other bots, such as one that announces releases, put their words into embeds."""
     parts: list[str | None] = [message.content]
     for embed in message.embeds:
         fields = (f"{field.name}: {field.value}" for field in embed.fields)
         parts += [embed.title, embed.description, *fields]
-    return _readable("\n\n".join(filter(None, parts)), {}, room)
+    return _readable("\n\n".join(filter(None, parts)), people or {}, room)
 
 
 def _files(message: discord.Message) -> list[discord.Attachment]:

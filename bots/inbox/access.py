@@ -22,7 +22,7 @@ class Access:
     def serves(self, person: Person, place: Place) -> bool:
         if place.platform == "terminal":
             return True  # whoever can run the command owns the data
-        return self._serves_place(place) and self._serves_person(person)
+        return self.serves_place(place) and self._serves_person(person)
 
     def is_admin(self, person: Person, place: Place) -> bool:
         """Without a list of its own, Copydesk takes the platform's word."""
@@ -30,7 +30,7 @@ class Access:
             return person.id in self.admins
         return person.is_admin
 
-    def _serves_place(self, place: Place) -> bool:
+    def serves_place(self, place: Place) -> bool:
         channel = DIRECT if place.audience == "direct" else place.channel
         return _allows(self.workspaces, place.workspace) and _allows(self.channels, channel)
 

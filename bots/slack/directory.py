@@ -24,12 +24,17 @@ class Directory:
     async def complete(self, event: Event) -> Event:
         mentions = tuple([await self._person(person) for person in event.mentions])
         names = {f"@{person.id}": f"@{person.name}" for person in mentions}
+        channels = {}
+        for label, channel in event.channels.items():
+            names[label] = await self._label(label, channel)
+            channels[names[label]] = channel
         return event.model_copy(
             update={
                 "place": await self._place(event.place),
                 "sender": await self._person(event.sender),
                 "mentions": mentions,
-                "text": re.sub(r"@[A-Z0-9]+", lambda id_: names.get(id_[0], id_[0]), event.text),
+                "channels": channels,
+                "text": re.sub(r"[@#][A-Z0-9]+", lambda id_: names.get(id_[0], id_[0]), event.text),
                 "attachments": tuple([await self._attachment(each) for each in event.attachments]),
             }
         )
@@ -48,6 +53,19 @@ class Directory:
     async def channel_name(self, channel: str) -> str:
         return "DM" if incoming.is_direct(channel) else f"#{(await self._channel(channel))['name']}"
 
+    async def name_of(self, author_id: str) -> str:
+        """Of a person, or the id of an integration."""
+        profile = {} if author_id.startswith("B") else (await self._user(author_id)).get("profile", {})
+        return str(profile.get("display_name") or profile.get("real_name") or author_id)
+
+    async def _label(self, label: str, channel: str) -> str:
+        """A mention may come without its name. That of a private channel stays unknown."""
+        if label == f"#{channel}":
+            with ignoring("channel_not_found", "missing_scope", "access_denied"):
+                if not (found := await self._channel(channel)).get("is_private"):
+                    return f"#{found['name']}"
+        return label
+
     async def _place(self, place: Place) -> Place:
         if incoming.is_direct(place.channel):
             return place
@@ -59,11 +77,10 @@ class Directory:
         if person.id.startswith("B"):  # an integration, which has no user
             return person.model_copy(update={"name": person.id})
         user = await self._user(person.id)
-        profile = user.get("profile", {})
         is_outsider = self._is_outsider(user)
         return Person(
             id=person.id,
-            name=profile.get("display_name") or profile.get("real_name") or person.id,
+            name=await self.name_of(person.id),
             roles=tuple(
                 group["id"] for group in await self._groups() if person.id in group.get("users", ())
             ),

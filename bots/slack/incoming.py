@@ -6,11 +6,11 @@ from typing import Literal
 
 from bots.events import Event, Person, Place
 from bots.slack.material import attachments
-from bots.slack.mrkdwn import USER, to_markdown
+from bots.slack.mrkdwn import CHANNEL, USER, to_markdown
 from bots.slack.web import Json
 
 _FORM_FIELD = "text"
-_SPOKEN = {None, "bot_message", "file_share", "me_message", "thread_broadcast"}
+SPOKEN = {None, "bot_message", "file_share", "me_message", "thread_broadcast"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def from_event(me: Identity, event: Json) -> Event | None:
 
 def from_message(me: Identity, channel: str, message: Json) -> Event | None:
     """Reads only the fields that both twins and the history share, so that all three agree."""
-    if message.get("subtype") not in _SPOKEN or me.wrote(message):
+    if message.get("subtype") not in SPOKEN or me.wrote(message):
         return None
     text = message.get("text", "")
     named = dict.fromkeys(USER.findall(text))
@@ -60,6 +60,7 @@ def from_message(me: Identity, channel: str, message: Json) -> Event | None:
         to_bot=is_direct(channel) or me.user_id in named,
         to_someone_else=opening is not None and opening[1] != me.user_id,
         mentions=tuple(Person(id=user) for user in named if user != me.user_id),
+        channels={f"#{name or id_}": id_ for id_, name in CHANNEL.findall(text)},
         attachments=attachments(message, me.user_id),
     )
 

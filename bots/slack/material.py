@@ -1,6 +1,6 @@
 """What a message carries beside its text: files, forwarded messages and pasted tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from bots.events import Attachment
 from bots.slack.mrkdwn import to_markdown
@@ -22,6 +22,29 @@ def attachments(message: Json, bot_user_id: str) -> tuple[Attachment, ...]:
     if tables:
         found.append(Attachment.holding("table.md", "\n\n".join(dict.fromkeys(tables))))
     return tuple(found)
+
+
+def all_words(message: Json) -> str:
+    """All that a reader of a message sees. Integrations put theirs into blocks and attachments."""
+    parts = [message.get("text", ""), *_block_texts(message.get("blocks", ()))]
+    for part in message.get("attachments", ()):
+        if part.get("from_url") and not (part.get("is_share") or part.get("is_msg_unfurl")):
+            continue  # the preview of a web page, which nobody here wrote
+        fields = (f"{one.get('title', '')}: {one.get('value', '')}" for one in part.get("fields", ()))
+        own = [part.get(name) for name in ("pretext", "author_name", "title", "text")]
+        own += [*fields, *_block_texts(part.get("blocks", ()))]
+        parts += own if any(own) else [part.get("fallback")]
+    texts = [to_markdown(part, "nobody") for part in parts if part]
+    files = (f"(file: {file.name})" for file in _files(message) if file.name)
+    return "\n".join(dict.fromkeys([*texts, *_tables(message), *files]))
+
+
+def _block_texts(blocks: Iterable[Json]) -> Iterator[str]:
+    """Rich text is left out, since a message's `text` repeats it."""
+    for block in blocks:
+        if block.get("type") in ("header", "section", "context", "markdown"):
+            for one in (block.get("text"), *block.get("fields", ()), *block.get("elements", ())):
+                yield one.get("text", "") if isinstance(one, dict) else one or ""
 
 
 def from_file(file: Json) -> Attachment:

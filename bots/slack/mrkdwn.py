@@ -4,6 +4,7 @@ import re
 from xml.sax.saxutils import unescape  # the same three entities as Slack's, and no others
 
 USER = re.compile(r"<@([UW][A-Z0-9]+)(?:\|[^<>]*)?>")
+CHANNEL = re.compile(r"<#([CG][A-Z0-9]+)(?:\|([^<>]*))?>")
 _TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _CODE = re.compile(r"(```.+?```|`[^`\n]+`)", re.DOTALL)
 _MARKDOWN_FENCE = re.compile(r"```[\w+#-]*\n.*\n *```", re.DOTALL)

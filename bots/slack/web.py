@@ -42,7 +42,8 @@ class Rejected(Refused):
 
     def __init__(self, method: str, answer: Json) -> None:
         self.code: str = answer["error"]
-        fix = f" (add {answer['needed']} and reinstall the app)" if "needed" in answer else ""
+        self.needed: str = answer.get("needed", "")  # the scope that is missing
+        fix = f" (add {self.needed} and reinstall the app)" if self.needed else ""
         super().__init__(f"Slack refused {method}: {self.code}{fix}")
 
 

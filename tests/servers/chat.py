@@ -18,6 +18,14 @@ class Post:
     deleted: bool = False
 
 
+@dataclass
+class Earlier:
+    """A message that is only in the history."""
+
+    thread: object  # that it is in, or would start
+    url: str
+
+
 async def until(condition, seconds=30):
     """Poll until `condition()` is truthy, and return its value."""
     async with asyncio.timeout(seconds):
@@ -31,7 +39,8 @@ class Chat(ABC):
 
     People and channels go by name, and exist from their first use. "Root" is an admin, and
     channels whose name starts with "private" are private to those who have posted in them. In a
-    text, `@Name` becomes a real mention of that person. `files` maps names to bytes. A thread is
+    text, `@Name` becomes a real mention of that person, and on Slack and Discord `#name` one of
+    a channel that exists. `files` maps names to bytes. A thread is
     any hashable handle.
     """
 

@@ -6,7 +6,7 @@ import re
 
 from aiohttp import web
 
-from tests.servers.chat import Chat, Post, until
+from tests.servers.chat import Chat, Earlier, Post, until
 from tests.servers.discord_api import MODAL, Api
 from tests.servers.discord_faults import Faults
 from tests.servers.discord_gateway import Gateway
@@ -99,6 +99,23 @@ class DiscordChat(Chat):
             self.world.start_thread(self.world.records[thread], "Talk", self.world.account(person))
         channel, original = self.world.channels[thread], self.world.records.get(to)
         return self._say(channel, person, text, files, mention, replies_to=original).id
+
+    def earlier(self, person, text, *, channel="releases", under=None, ago=0, card=False):
+        """Add to the history, `ago` seconds back. With `card`, an integration posts it as one."""
+        world, author = self.world, self.world.account(person)
+        if under and under.thread not in world.channels:
+            parent = world.records[under.thread].channel
+            world.add_channel(Channel(PUBLIC_THREAD, "Talk", parent, author, id=under.thread))
+        where = world.channels[under.thread] if under else world.channel(channel)
+        if where.insiders and author.id not in where.insiders:
+            where.insiders.add(author.id)
+            world.announce_channel(where, "UPDATE")
+        post = Post(str(int(snowflake()) - (int(ago) * 1000 << 22)))
+        post.text, embeds = ("", [{"description": text}]) if card else (self._with_mentions(text), [])
+        author.is_bot |= card
+        world.records[post.id] = Record(where, author, post, embeds=embeds)
+        url = f"https://discord.com/channels/{world.id}/{where.id}/{post.id}"
+        return Earlier(under.thread if under else post.id, url)
 
     async def forward(self, thread, person, text):
         channel, author = self.world.channels[thread], self.world.account(person)
@@ -244,6 +261,11 @@ class DiscordChat(Chat):
             role = match[1] != self.world.bot.name and self.world.find_role(match[1])
             return f"<@&{role}>" if role else f"<@{self.person_id(match[1])}>"
 
+        def channel(match):
+            named = (c for c in self.world.channels.values() if c.name == match[1])
+            return next((f"<#{c.id}>" for c in named), match[0])
+
+        text = re.sub(r"#([a-z][a-z0-9-]*)", channel, text)
         return re.sub(r"(?<![\w<])@(?!everyone|here)(\w+)", mention, text)
 
     async def _interact(self, kind, person, message, data):

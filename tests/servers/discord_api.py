@@ -35,6 +35,8 @@ class Api:
             ("GET", "/guilds/{guild_id}", self.get_guild),
             ("GET", "/guilds/{guild_id}/members/{user_id}", self.get_member),
             ("GET", "/guilds/{guild_id}/threads/active", self.list_threads),
+            ("GET", "/guilds/{guild_id}/channels", self.list_channels),
+            ("GET", "/channels/{channel_id}/threads/archived/public", self.list_archived),
             ("GET", "/channels/{channel_id}", self.get_channel),
             ("PATCH", "/channels/{channel_id}", self.edit_thread),
             ("POST", "/channels/{channel_id}/threads", self.start_post),
@@ -102,6 +104,15 @@ class Api:
 
     async def list_threads(self, request):
         return answer({"threads": self.world.active_threads(), "members": []})
+
+    async def list_channels(self, request):
+        return answer(self.world.guild_at_connect()["channels"])
+
+    async def list_archived(self, request):
+        parent = self._channel(request)
+        own = (c for c in self.world.channels.values() if c.parent is parent and c.archived)
+        threads = [self.world.channel_payload(c) for c in own if c.type == PUBLIC_THREAD]
+        return answer({"threads": threads, "members": [], "has_more": False})
 
     async def get_channel(self, request):
         return answer(self.world.channel_payload(self._channel(request)))

@@ -9,7 +9,7 @@ from tests.servers.chat import Post
 
 EPOCH_MS = 1420070400000
 TEXT, DM, PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 0, 1, 11, 12, 15
-VIEW_CHANNEL, MANAGE_SERVER = 1 << 10, 1 << 5
+VIEW_CHANNEL, MANAGE_SERVER, READ_HISTORY = 1 << 10, 1 << 5, 1 << 16
 EVERYDAY_PERMISSIONS = 309237763136
 REQUIRE_TAG = 1 << 4
 
@@ -54,6 +54,7 @@ class Channel:
     owner: Account | None = None  # who opened the thread, or whose DM it is
     insiders: set | None = None  # ids of those who may see it, if it is private
     tags: list = field(default_factory=list)  # a forum's, which it demands; or a post's
+    no_history: set = field(default_factory=set)  # ids of those who may not read back in it
     archived: bool = False
     locked: bool = False
     deleted: bool = False
@@ -73,6 +74,7 @@ class Record:
     buttons_ever: dict = field(default_factory=dict)  # label -> the rows that it was last in
     replies_to: "Record | None" = None
     forwards: str | None = None
+    embeds: list = field(default_factory=list)
     edited_at: str | None = None
     reactions: list = field(default_factory=list)
 
@@ -163,7 +165,8 @@ class World:
         return record
 
     def messages(self, channel_id):
-        return [record for record in self.records.values() if record.channel.id == channel_id]
+        here = (record for record in self.records.values() if record.channel.id == channel_id)
+        return sorted(here, key=lambda record: int(record.id))
 
     def mentioned(self, text):
         ids = dict.fromkeys(re.findall(r"<@!?(\d+)>", text))
@@ -211,6 +214,7 @@ class World:
             return common | {
                 "parent_id": channel.parent.id,
                 "owner_id": channel.owner.id,
+                "last_message_id": next((r.id for r in self.messages(channel.id)[::-1]), None),
                 "message_count": 0,
                 "member_count": 0,
                 "applied_tags": channel.tags,
@@ -226,10 +230,14 @@ class World:
             {"id": key, "type": 1, "allow": str(VIEW_CHANNEL), "deny": "0"}
             for key in channel.insiders or ()
         ]
+        denied = [
+            {"id": key, "type": int(key in self.accounts), "allow": "0", "deny": str(READ_HISTORY)}
+            for key in channel.no_history
+        ]
         tag = {"name": "Draft", "moderated": False, "emoji_id": None, "emoji_name": None}
         return common | {
             "position": 0,
-            "permission_overwrites": [hidden, *shown] if shown else [],
+            "permission_overwrites": [hidden, *shown] if shown else denied,
             "available_tags": [tag | {"id": key} for key in channel.tags],
             "flags": REQUIRE_TAG if channel.tags else 0,
         }
@@ -254,6 +262,7 @@ class World:
             "mentions": [account.user | membership(account) for account in mentioned],
             "mention_roles": re.findall(r"<@&(\d+)>", text),
             "components": record.components,
+            "embeds": record.embeds,
             "attachments": self._attachments(record),
             **membership(record.author),
         }

@@ -10,10 +10,10 @@ from copy import deepcopy
 
 from aiohttp import web
 
-from tests.servers.chat import Chat, until
+from tests.servers.chat import Chat, Earlier, until
 from tests.servers.slack_api import APP_TOKEN, BOT_TOKEN, Api
 from tests.servers.slack_socket import Sockets
-from tests.servers.slack_workspace import BOT_USER, TEAM, Thread, Workspace
+from tests.servers.slack_workspace import BOT_USER, SITE, TEAM, Thread, Workspace
 
 _EMOJI = {"eyes": "👀"}
 
@@ -70,6 +70,23 @@ class SlackChat(Chat):
         where = self.workspace.channels[thread.channel]
         extra |= {"subtype": "thread_broadcast"} if broadcast else {}
         return await self._say(where, thread.ts, person, text, files, mention, **extra)
+
+    def earlier(self, person, text, *, channel="releases", under=None, ago=0, card=False):
+        """Add to the history, `ago` seconds back. With `card`, an integration posts it as one."""
+        space = self.workspace
+        where = space.channels[under.thread.channel] if under else space.channel(channel)
+        if card:
+            fields = {"subtype": "bot_message", "bot_id": "B0HOOK", "username": person}
+            fields |= {"text": "", "attachments": [{"text": space.on_the_wire(text)}]}
+        else:
+            where.members.add(self.person_id(person))
+            fields = {"user": self.person_id(person), "text": space.on_the_wire(text)}
+        seconds, fraction = space.now().split(".")
+        ts, root = f"{int(seconds) - int(ago)}.{fraction}", under and under.thread.ts
+        space.add(where, root, ts=ts, **fields)
+        url = f"{SITE}archives/{where.id}/p{ts.replace('.', '')}"
+        url += f"?thread_ts={root}&cid={where.id}" if root else ""
+        return Earlier(Thread(where.id, root or ts), url)
 
     async def edit(self, thread, message_id, text):
         channel = self.workspace.channels[thread.channel]

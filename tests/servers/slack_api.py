@@ -9,7 +9,7 @@ from aiohttp import web
 from bots.slack.setup import SCOPES
 from tests.servers import slack_limits
 from tests.servers.slack_limits import SlackError, require
-from tests.servers.slack_workspace import BOT, BOT_USER, TEAM, Thread, shown
+from tests.servers.slack_workspace import BOT, BOT_USER, SITE, TEAM, Thread, shown
 
 BOT_TOKEN, APP_TOKEN = "xoxb-loopback", "xapp-loopback"
 
@@ -35,6 +35,7 @@ _NEEDS = {  # for a call about a channel, the scope depends on the kind of chann
     "files.info": "files:read",
     "reactions.add": "reactions:write",
     "usergroups.list": "usergroups:read",
+    "users.conversations": "channels:read",
     "users.info": "users:read",
 }
 
@@ -117,7 +118,8 @@ class Api:
             require(not scope or scope in self.scopes, "missing_scope")
             require(hasattr(self, name := method.replace(".", "_").lower()), "unknown_method")
             if "channel" in arguments:
-                require(channel, "channel_not_found")
+                require(channel and (channel.has_bot or kind == "channels"), "channel_not_found")
+                require(channel.has_bot or "history" not in scope, "not_in_channel")
                 arguments = {**arguments, "channel": channel}
             return {"ok": True, **getattr(self, name)(**arguments)}
         except SlackError as error:
@@ -129,7 +131,7 @@ class Api:
         return {"url": f"{self.workspace.url.replace('http', 'ws')}/socket"}
 
     def auth_test(self):
-        return {"team_id": TEAM, "user_id": BOT_USER, "bot_id": BOT}
+        return {"team_id": TEAM, "user_id": BOT_USER, "bot_id": BOT, "url": SITE}
 
     def chat_postmessage(self, channel, text="", blocks=(), thread_ts=None, metadata=None, **rest):
         self._check_thread(channel, thread_ts, "cannot_reply_to_message")
@@ -168,7 +170,7 @@ class Api:
     def chat_getpermalink(self, channel, message_ts):
         require(message_ts in channel.messages, "message_not_found")
         path = f"archives/{channel.id}/p{message_ts.replace('.', '')}"
-        return {"permalink": f"https://team.slack.example/{path}"}
+        return {"permalink": SITE + path}
 
     def reactions_add(self, channel, timestamp, name):
         require(timestamp in channel.messages, "message_not_found")
@@ -191,15 +193,22 @@ class Api:
         page["messages"].insert(0, channel.messages[ts])  # on every page, however old it is
         return _with_metadata(page, include_all_metadata)
 
-    def conversations_history(self, channel, oldest="0", include_all_metadata="0", **paging):
-        top = [
-            each for each in _after(channel, oldest) if each.get("thread_ts") in (None, each["ts"])
-        ]
+    def conversations_history(
+        self, channel, oldest="0", latest="inf", include_all_metadata="0", **paging
+    ):
+        within = (each for each in _after(channel, oldest) if float(each["ts"]) < float(latest))
+        top = [each for each in within if each.get("thread_ts") in (None, each["ts"])]
         return _with_metadata(self._page("messages", top[::-1], **paging), include_all_metadata)
 
     def conversations_info(self, channel):
-        is_private = channel.kind == "group"
-        return {"channel": {"id": channel.id, "name": channel.name, "is_private": is_private}}
+        flags = {"is_private": channel.kind == "group", "is_ext_shared": channel.is_ext_shared}
+        return {"channel": {"id": channel.id, "name": channel.name, **flags}}
+
+    def users_conversations(self, types, **paging):
+        kinds = {"public_channel": "channel", "private_channel": "group"}
+        wanted = [kinds[name] for name in types.split(",")]
+        own = (c for c in self.workspace.channels.values() if c.has_bot and c.kind in wanted)
+        return self._page("channels", [{"id": c.id, "name": c.name} for c in own], **paging)
 
     def conversations_members(self, channel, **paging):
         return self._page("members", [BOT_USER, *sorted(channel.members)], **paging)
@@ -269,7 +278,7 @@ class Api:
 
 
 def _after(channel, oldest):
-    return [message for ts, message in channel.messages.items() if float(ts) > float(oldest)]
+    return [one for ts, one in sorted(channel.messages.items()) if float(ts) > float(oldest)]
 
 
 def _with_metadata(page, wanted):

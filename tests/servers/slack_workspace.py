@@ -10,6 +10,7 @@ from tests.servers import slack_limits
 from tests.servers.chat import Post
 
 TEAM, BOT_USER, BOT = "T0TEAM", "U0COPYDESK", "B0COPYDESK"
+SITE = "https://team.slack.example/"
 
 
 class Thread(NamedTuple):
@@ -23,6 +24,8 @@ class Channel:
     name: str
     members: set = field(default_factory=set)
     messages: dict = field(default_factory=dict)  # by ts, oldest first
+    has_bot: bool = True
+    is_ext_shared: bool = False
 
     @property
     def kind(self):
@@ -97,6 +100,7 @@ class Workspace:
             message["thread_ts"] = thread_ts
             if root := channel.messages.get(thread_ts):
                 root.update(thread_ts=thread_ts, reply_count=root.get("reply_count", 0) + 1)
+                root["latest_reply"] = max(root.get("latest_reply", ""), message["ts"])
         channel.messages[message["ts"]] = message
         return message
 
@@ -126,6 +130,9 @@ class Workspace:
         def token(match):
             if match["url"]:
                 return f"<{match['url']}>"
+            if match["channel"]:  # Slack no longer sends the name along
+                named = (c for c in self.channels.values() if c.name == match["channel"])
+                return next((f"<#{c.id}|>" for c in named if c.kind != "im"), match[0])
             name = match["name"]
             if name in ("here", "channel", "everyone"):
                 return f"<!{name}>"
@@ -135,6 +142,7 @@ class Workspace:
             return f"<@{self.user(name)['id']}>" if is_person else match[0]
 
         pattern = r"(?P<url>https?://[!-~]*[\w/])|(?<![A-Za-z0-9])@(?P<name>\w+)"
+        pattern += r"|#(?P<channel>[a-z][a-z0-9-]*)"
         return re.sub(pattern, token, escape(f"@Copydesk {typed}".strip() if mention else typed))
 
 
