@@ -3,6 +3,7 @@
 They are never searched alone: the writer sees all of them, or notes from all of them.
 """
 
+import asyncio
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 
@@ -13,7 +14,7 @@ from agent.document.citations import cited, ids_of, with_ids
 from agent.document.structure import text_of
 from agent.document.text import shortened
 from agent.history.notes import condensed, size_of
-from agent.sources.ranking import split_passages
+from agent.sources.ranking import Indexer, split_passages
 from agent.state import State
 from memory.articles import Passage, Passages
 from memory.excerpts import Excerpt, excerpts
@@ -21,6 +22,7 @@ from memory.threads import ThreadRecords
 
 SHARE_OF_CONTEXT = 0.25  # that messages may take up in one prompt, beside other passages
 SHARE_FOR_NOTES = 0.9  # of that. The rest is for the messages that a later change asks about
+MOST_SEARCHED = 5
 QUOTED_CHARACTERS = 70  # of the message that a reply answers
 
 # An id always means the same passage, so one that is withdrawn keeps its place.
@@ -74,6 +76,19 @@ async def digest(read: Sequence[Excerpt], state: State, context: Context) -> lis
         messages = [part for one in messages for part in _parts(one, room // 2)]
     asked = dict.fromkeys([state["brief"]["request"], *(one["purpose"] for one in read)])
     return [*covers, *await condensed(messages, room, "\n".join(asked), context)]
+
+
+async def look_through(queries: Sequence[str], state: State, context: Context) -> list[Passage]:
+    """The digest of an article's messages, and those that the notes may have left out."""
+    read = await excerpts_of(state["article"], context.thread)
+    if not read:
+        return []
+    found, whole = await digest(read, state, context), messages_in(read)
+    left_out = [one for one in whole if one not in found]
+    if queries and left_out:
+        index = await asyncio.to_thread(Indexer().index, [one["text"] for one in left_out])
+        found += [left_out[n] for query in queries for n in index.search(query, MOST_SEARCHED)]
+    return found
 
 
 def with_messages(found: Sequence[Passage], state: State) -> tuple[Passages, list[str]]:

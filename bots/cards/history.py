@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from agent import clock
+from agent.document.citations import reference
 from bots.conversations import CannotRead
+from bots.delivery.card import NOTHING
 from bots.messages import Markdown, Words, joined, lines
+from memory.articles import Passage
 from memory.excerpts import Excerpt
 
 
@@ -20,6 +23,12 @@ def reading_text(
 def refusal_text(refusal: CannotRead, words: Words) -> Markdown:
     """It never names the channel, since others read this too."""
     return words(f"history.{refusal.cause}", detail=refusal.detail)
+
+
+def cited_messages(messages: Sequence[Passage], words: Words) -> Markdown:
+    """Links to those that an answer rests on."""
+    links = [Markdown(reference(one)) for one in messages]
+    return words("history.cited", links=joined(" · ", links)) if links else NOTHING
 
 
 def _excerpt(excerpt: Excerpt, words: Words) -> Markdown:
