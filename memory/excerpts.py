@@ -46,6 +46,15 @@ class Held(TypedDict):
     request: str  # the bot's own JSON
 
 
+def excerpt_key(event_key: str, position: int) -> str:
+    return f"{event_key}:chat:{position}"
+
+
+def is_excerpt(key: str) -> bool:
+    """Their keys travel with those of a message's files."""
+    return key.rpartition(":")[0].endswith(":chat")
+
+
 def excerpts(thread: ThreadRecords) -> Records[Excerpt]:
     return Records(thread.store, "thread", thread.thread, "excerpts")
 

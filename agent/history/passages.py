@@ -17,7 +17,7 @@ from agent.history.notes import condensed, size_of
 from agent.sources.ranking import Indexer, split_passages
 from agent.state import State
 from memory.articles import Passage, Passages
-from memory.excerpts import Excerpt, excerpts
+from memory.excerpts import Excerpt, excerpts, is_excerpt
 from memory.threads import ThreadRecords
 
 SHARE_OF_CONTEXT = 0.25  # that messages may take up in one prompt, beside other passages
@@ -42,7 +42,8 @@ def room_for_messages(context: Context) -> float:
 
 
 async def excerpts_among(keys: Iterable[str], thread: ThreadRecords) -> dict[str, Excerpt]:
-    return {key: excerpt for key in keys if (excerpt := await excerpts(thread).get(key))}
+    wanted = filter(is_excerpt, keys)
+    return {key: excerpt for key in wanted if (excerpt := await excerpts(thread).get(key))}
 
 
 async def excerpts_of(article: int, thread: ThreadRecords) -> list[Excerpt]:

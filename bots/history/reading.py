@@ -10,7 +10,7 @@ from bots.events import Person, Place
 from bots.platform import PlatformError
 from bots.threads.services import Services
 from bots.threads.time_zones import time_zone_of
-from memory.excerpts import ChatMessage, Excerpt, excerpts
+from memory.excerpts import ChatMessage, Excerpt, excerpt_key, excerpts
 from memory.threads import ThreadRecords
 
 MAX_SOURCES = 5  # in one message
@@ -90,7 +90,7 @@ async def read(
 
 async def keep(read: Sequence[Excerpt], thread: ThreadRecords, key: str) -> tuple[str, ...]:
     """Store those that have messages, and return their keys, for `Event.excerpts`."""
-    keyed = {f"{key}:chat:{n}": excerpt for n, excerpt in enumerate(read) if excerpt["messages"]}
+    keyed = {excerpt_key(key, n): one for n, one in enumerate(read) if one["messages"]}
     for name, excerpt in keyed.items():
         await excerpts(thread).put(name, excerpt)
     return tuple(keyed)

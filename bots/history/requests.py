@@ -1,15 +1,16 @@
 """From a person's message to the excerpts that the graph gets with it."""
 
-import logging
 from datetime import datetime, timedelta
 
+from memory.excerpts import is_excerpt
+from agent.history.passages import chat_ids
 from agent import clock
 from agent.context import Halted
 from agent.history.choosing import HERE, USUAL_DAYS, Source, choose
 from agent.llm.types import ModelError
 from agent.sources.chat_links import chat_link
 from agent.sources.fetching import links_in
-from agent.state import Halt, Reply
+from agent.state import Halt, Reply, State
 from bots.cards.history import reading_text
 from bots.cards.notices import halt_text
 from bots.conversations import Wanted
@@ -20,7 +21,6 @@ from bots.history.reading import MAX_SOURCES, keep, read
 from bots.messages import lines
 from bots.threads.thread import Thread
 
-log = logging.getLogger(__name__)
 
 
 def named_in(event: Event) -> list[str]:
@@ -28,24 +28,32 @@ def named_in(event: Event) -> list[str]:
     return [*event.channels, *filter(chat_link, links_in(event.text))]
 
 
-async def with_excerpts(reply: Reply, event: Event, thread: Thread) -> Reply | None:
-    """The reply with what it wants read. None if it cannot go on, and its sender has been told."""
+async def excerpts_for(reply: Reply, event: Event, thread: Thread) -> tuple[str, ...] | None:
+    """The keys of the chat that a message wants read. None if it ends here, which has been said."""
+    if event.excerpts is not None:
+        return event.excerpts
+    if not (named_in(event) or _may_correct_the_reading(thread.state)):
+        return ()
     try:
         request = await _request(reply, event, thread)
     except (ModelError, Halted) as error:
         if thread.reading.is_cancelled:
             raise
-        if not event.wants_chat:  # the graph meets the same failure, and there it has a Retry
-            log.warning("The channels of a message were not chosen: %s", error.cause)
-            return reply
+        if not named_in(event):  # the graph meets the same failure, and there it has a Retry
+            return ()
         why = halt_text(Halt(cause=error.cause, detail=error.detail), thread.words)
         await thread.answer(event, lines(why, thread.words("history.send_again")))
         return None
     if len(request.wanted) > MAX_SOURCES:
         await thread.answer(event, thread.words("history.too_many", limit=MAX_SOURCES))
         return None
-    keys = await fulfil(request, thread)
-    return None if keys is None else reply | {"excerpts": list(keys)}
+    return await fulfil(request, thread) if request.wanted else ()
+
+
+def _may_correct_the_reading(state: State) -> bool:
+    """Before a draft, "no, last week" needs no channel's name."""
+    was_asked_about = any(is_excerpt(key) for one in state["talk"][-1:] for key in one.get("files", []))
+    return not state["version"] and (was_asked_about or bool(chat_ids(state["passages"])))
 
 
 async def fulfil(
@@ -67,7 +75,7 @@ async def fulfil(
         return None
     marked = [one | {"replaces_others": request.replaces_earlier} for one in reading.excerpts]
     keys = await keep(marked, thread.records, event.key)
-    ends = bool(request.wanted and request.is_essential and not keys)
+    ends = request.is_essential and not keys
     text = reading_text(reading.excerpts, reading.refusals, words, goes_on=not ends)
     await thread.answer(event, text, part="chat")
     return None if ends else keys

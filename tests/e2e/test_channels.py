@@ -117,7 +117,7 @@ async def test_a_linked_thread_and_this_channel_are_read(team, chat):
     assert chat.whispers("Ann") == []
     assert "IE goes." in (await team.reply(thread, "Ann", "shorter")).text
 
-    team.writer.on("intake", {"job": "write", "reads_chat": True})
+    team.writer.on("intake", {"job": "write"})
     answer = await team.reply(thread, "Ann", "Now write an update from this channel")
     assert "I read 1 message in #private-web, from" in answer.text
     assert "Fonts are fixed" in prompts(team, "plan")
@@ -144,7 +144,7 @@ async def test_a_busy_week_is_read_whole_and_its_period_can_be_corrected(team, c
     assert re.findall(r"Uptime was (\d+)", prompts(team, "plan")) == ["7", "107", "207"]
 
     period = {"where": "#releases", "until": f"{datetime.now(UTC) - timedelta(7):%Y-%m-%dT%H:%M}"}
-    team.writer.on("understand", {"parts": [{"kind": "change"}], "reads_chat": True})
+    team.writer.on("understand", {"parts": [{"kind": "change"}]})
     team.writer.on("choose_chat", {"sources": [period], "replaces_earlier": True})
     team.model.calls.clear()
     assert "Plan v2" in (await team.reply(thread, "Ann", "no, the week before")).text
