@@ -69,18 +69,21 @@ def held_requests(thread: ThreadRecords) -> Records[Held]:
     return Records(thread.store, "thread", thread.thread, "held_requests")
 
 
-async def erase_messages_of(store: BaseStore, person_key: str) -> None:
-    """Take a person's messages out of every excerpt, with the notes and what they left waiting."""
+async def erase_messages_of(store: BaseStore, person_key: str) -> set[str]:
+    """Erase them, with the notes and what the person left waiting. Return where they were."""
+    changed = set()
     for thread in await _threads_with("excerpts", store):
         for key, excerpt in (await excerpts(thread).all()).items():
             others = [one for one in excerpt["messages"] if one["author_key"] != person_key]
             if others != excerpt["messages"]:
                 await notes(thread).clear()
                 await excerpts(thread).put(key, excerpt | {"messages": others})
+                changed.add(thread.thread)
     for thread in await _threads_with("held_requests", store):
         for gate, waiting in (await held_requests(thread).all()).items():
             if waiting["by"] == person_key:
                 await held_requests(thread).delete(gate)
+    return changed
 
 
 async def _threads_with(kind: str, store: BaseStore) -> list[ThreadRecords]:
