@@ -11,6 +11,7 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command
 
 from agent.context import Context, Halted, Progress
+from agent.history.passages import without_erased
 from agent.llm.types import ModelError
 from agent.state import Halt, State, Update
 from agent.style.forgetting import without_forgotten
@@ -44,6 +45,7 @@ def node(step: StepFunction, *, fallible: bool = True) -> Node:
         try:
             if fallible:
                 state = await without_forgotten(state, context.thread)
+                state = await without_erased(state, context.thread)
                 context.report(Progress(name))
                 async with context.cancellation.scope():
                     command = await step(state, context)

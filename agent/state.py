@@ -26,7 +26,7 @@ class Reply(TypedDict):
     is_aside: bool
     is_rule: bool  # from `remember` or `house`, and so about the whole article
     is_in_style: bool  # in the memory that applies here, so kept out of the article's own record
-    uploads: list[str]  # keys in the thread's uploads
+    uploads: list[str]  # keys in the thread's uploads, and after them in its excerpts of chat
     original: str  # the upload that holds the article from which this one is to be made
     has_copy: NotRequired[bool]  # it came with a copy of the article, whose edits are taken
     is_comment: NotRequired[bool]  # from a file that `by` sent, and under its author's name

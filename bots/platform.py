@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from bots.conversations import Conversation, Wanted
 from bots.events import Attachment, Event, Place
 
 FORM_ACTION = "changes"  # the button that opens a form, whose text comes back in place of a click
@@ -99,6 +100,9 @@ class Platform(Protocol):
 
     async def history(self, place: Place, since: float = 0) -> list[Event]:
         """What others said in a thread or a `top_level` after `since`, oldest first."""
+
+    async def conversation(self, place: Place, person_id: str, wanted: Wanted) -> Conversation:
+        """A channel or thread to use in `place`, if the person may read it. Raises `CannotRead`."""
 
     async def download(self, attachment: Attachment) -> bytes: ...
 

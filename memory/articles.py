@@ -12,7 +12,8 @@ class Section(TypedDict):
 
 Article = list[Section]  # the first holds the title and whatever precedes the first heading
 
-Provenance = Literal["file", "link", "discussion", "library", "web", "article"]
+# "chat" says what was read of a channel or thread, and each "message" is a source of its own.
+Provenance = Literal["file", "link", "discussion", "library", "web", "article", "chat", "message"]
 
 
 class Source(TypedDict):

@@ -11,11 +11,20 @@ from agent.briefing import Briefing, clipped
 from agent.context import Context, side_by_side
 from agent.conversation import attachments
 from agent.conversation.talk import answered
-from agent.document.citations import MARK, without_inventions, without_marks
+from agent.document.citations import (
+    MARK,
+    cited,
+    ids_of,
+    with_ids,
+    without_inventions,
+    without_marks,
+)
 from agent.document.lengths import measures, miss, size_of
 from agent.document.structure import parse, text_of
 from agent.document.text import sentences, words
 from agent.final.details import details_of
+from agent.history.passages import is_chat
+from agent.history.questions import messages_in_view
 from agent.llm.tokens import estimate_tokens
 from agent.llm.types import Prompt
 from agent.past.lookup import query_for
@@ -67,10 +76,12 @@ async def _answer(
     text = text_of(state["draft"]["sections"]) if state["version"] else ""
     passages, [relevant] = await look_up([query_for(reply)], state, context)
     recalled = await for_question(reply, state, context)
+    messages = await messages_in_view(keys, state, context)
+    passages = with_ids(passages, messages)
     behind_figures = [
         name for name in _cited_beside_figures(reply["text"], text) if name in passages
     ]
-    shown = fitting([*behind_figures, *relevant], passages, context)
+    shown = fitting([*behind_figures, *ids_of(messages, passages), *relevant], passages, context)
 
     briefing = Briefing(state, context, await load_style(context, person=reply["by"]["key"]))
     prompt, cut = await _prompt(reply, text, files, shown, recalled, briefing)
@@ -84,7 +95,8 @@ async def _answer(
         return without_inventions(said, shown, prompt.user)[0]
 
     message = checked(found.message)
-    quoted = list(dict.fromkeys([*behind_figures, *MARK.findall(message)]))[:PASSAGES_QUOTED]
+    named = (name for name, one in cited(message, shown).items() if not is_chat(one))
+    quoted = list(dict.fromkeys([*behind_figures, *named]))[:PASSAGES_QUOTED]
     texts = [
         _best([without_marks(checked(t)) for t in (one.text, one.fallback) if t.strip()], found)
         for one in found.texts
@@ -96,13 +108,14 @@ async def _answer(
         texts=[{"text": chosen, "measure": measure} for chosen, measure in texts],
         language=found.language,
         passages=[passages[name] for name in quoted],
+        messages=[one | {"text": ""} for one in cited(found.whole, shown).values() if is_chat(one)],
         earlier=[one | {"text": ""} for one in recalled],
     )
     problems += [unreadable("", "only_the_start", name) for name in cut]
     commands = [
         notice("command", reply=reply, typed=typed, files=True)
         for typed in found.commands
-        if _is_unrouted(state)
+        if _is_unrouted(state) and not messages  # which might have talked the model into one
     ]
     answers = [said] if message or texts or recalled or not commands else []
     return _as_heard(said), keys, [*problems, *answers, *commands]

@@ -12,6 +12,7 @@ from agent.document.structure import heading_of
 from agent.editing.images import attached, placed
 from agent.editing.typed import is_typed_edit
 from agent.final.details import details_of
+from agent.history.passages import names_among
 from agent.past.archive import has_past
 from agent.past.lookup import with_lookup
 from agent.research.material import is_only_links
@@ -108,6 +109,7 @@ async def _read(reply: Reply, state: State, context: Context) -> Routing:
         images=[one for name, one in images.items() if name not in in_draft],
         details=await details_of(state, context.thread, context.channel),
         has_past=may_recall,
+        chats=await names_among(reply["uploads"], context.thread),
         reply=reply,
         now=clock.said_at(reply),
         message=_abridged(reply["text"], context.models.context_tokens // 4),

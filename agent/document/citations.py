@@ -35,13 +35,13 @@ def source_of(passage_id: str) -> str:
 def with_ids(known: Passages, found: Iterable[Passage]) -> Passages:
     """Add passages under new ids. An id, once given, always means the same passage."""
     passages = dict(known)
+    sources = {_origin(passage): source_of(name) for name, passage in reversed(known.items())}
+    sizes = Counter(map(source_of, known))
     for passage in found:
-        if passage in passages.values():
-            continue
-        siblings = [name for name, other in passages.items() if _origin(other) == _origin(passage)]
-        sources = {source_of(name) for name in passages}
-        source = source_of(siblings[0]) if siblings else f"S{len(sources) + 1}"
-        passages[f"{source}-{len(siblings) + 1}"] = passage
+        if passage not in passages.values():
+            source = sources.setdefault(_origin(passage), f"S{len(sizes) + 1}")
+            sizes[source] += 1
+            passages[f"{source}-{sizes[source]}"] = passage
     return passages
 
 

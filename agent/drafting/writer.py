@@ -3,6 +3,7 @@
 from agent.briefing import Briefing, clipped, token_cap
 from agent.document.citations import without_inventions
 from agent.document.structure import blocks, heading_words, new_section, text_of
+from agent.history.passages import chat_ids
 from agent.llm.types import Prompt
 from agent.research.material import fitting
 from agent.state import Part, plan_of
@@ -46,7 +47,9 @@ async def write_section(
 
 def _section_prompt(part: Part, written: Article, briefing: Briefing) -> Prompt:
     """With all the text so far or, past the context size, the headings and the section before."""
-    passages = fitting(part["passages"], briefing.state["passages"], briefing.context)
+    known = briefing.state["passages"]
+    # Any message may correct the ones that this section rests on.
+    passages = fitting([*part["passages"], *chat_ids(known)], known, briefing.context)
 
     def prompt_with(so_far: str, *, headings_only: bool = False) -> Prompt:
         return briefing.prompt(

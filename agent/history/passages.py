@@ -46,12 +46,16 @@ async def excerpts_among(keys: Iterable[str], thread: ThreadRecords) -> dict[str
     return {key: excerpt for key in wanted if (excerpt := await excerpts(thread).get(key))}
 
 
+async def names_among(keys: Iterable[str], thread: ThreadRecords) -> list[str]:
+    return [one["name"] for one in (await excerpts_among(keys, thread)).values()]
+
+
 async def excerpts_of(article: int, thread: ThreadRecords) -> list[Excerpt]:
     return [one for one in (await excerpts(thread).all()).values() if one["article"] == article]
 
 
-async def adopt_excerpts(keys: Iterable[str], article: int, thread: ThreadRecords) -> int:
-    """Make the excerpts among these keys sources of an article. Return how many there are."""
+async def adopt_excerpts(keys: Iterable[str], article: int, thread: ThreadRecords) -> None:
+    """Make the excerpts among these keys sources of an article."""
     adopted, records = await excerpts_among(keys, thread), excerpts(thread)
     if any(one["replaces_others"] for one in adopted.values()):
         for key, other in (await records.all()).items():
@@ -59,7 +63,6 @@ async def adopt_excerpts(keys: Iterable[str], article: int, thread: ThreadRecord
                 await records.delete(key)
     for key, excerpt in adopted.items():
         await records.put(key, excerpt | {"article": article})
-    return len(adopted)
 
 
 def messages_in(read: Sequence[Excerpt]) -> list[Passage]:
@@ -90,6 +93,17 @@ async def look_through(queries: Sequence[str], state: State, context: Context) -
         index = await asyncio.to_thread(Indexer().index, [one["text"] for one in left_out])
         found += [left_out[n] for query in queries for n in index.search(query, MOST_SEARCHED)]
     return found
+
+
+def fitting_messages(ids: Iterable[str], passages: Passages, context: Context) -> Passages:
+    """As many of the messages among these as a prompt has room for, in the order they were read."""
+    present = chat_ids(passages)
+    room, wanted, chosen = room_for_messages(context), set(present), set[str]()
+    for name in filter(wanted.__contains__, ids):
+        if (room := room - size_of([passages[name]])) < 0:
+            break
+        chosen.add(name)
+    return {name: passages[name] for name in present if name in chosen}
 
 
 def with_messages(found: Sequence[Passage], state: State) -> tuple[Passages, list[str]]:

@@ -9,6 +9,7 @@ from agent import clock
 from agent.briefing import EXCHANGES_SHOWN, Briefing, briefed, clipped
 from agent.context import Context
 from agent.document.citations import without_references
+from agent.history.passages import names_among
 from agent.llm.types import Prompt
 from agent.past.archive import has_past
 from agent.past.lookup import with_lookup, with_reading_of
@@ -35,9 +36,10 @@ async def intake(state: State, context: Context) -> Next:
         "uploads": state["brief"]["files"],
     }
     attachment = await own_draft.attached(state, context)
-    has_material = bool(attachment) or await _has_material(state, context)
+    chats = await names_among(request["uploads"], context.thread)
+    has_material = bool(attachment or chats) or await _has_material(state, context)
     may_recall = await has_past(context, article=state["article"], person=request["by"]["key"])
-    prompt = _prompt(briefing, attachment, has_material, may_recall)
+    prompt = _prompt(briefing, attachment, chats, has_material, may_recall)
     reading = await context.models.fill(prompt, with_lookup(Reading) if may_recall else Reading)
     request = with_reading_of(request, reading)
     learning = [notice("states_rule", reply=one) for one in state["replies"] if reading.states_rule]
@@ -135,13 +137,16 @@ async def _has_material(state: State, context: Context) -> bool:
     )
 
 
-def _prompt(briefing: Briefing, attachment: str, has_material: bool, may_recall: bool) -> Prompt:
+def _prompt(
+    briefing: Briefing, attachment: str, chats: list[str], has_material: bool, may_recall: bool
+) -> Prompt:
     state, context = briefing.state, briefing.context
     return briefing.prompt(
         "intake",
         temperature=0.5,
         max_tokens=briefing.reply_cap(PLAN_TOKENS),
         attachment=clipped(attachment, min(ATTACHMENT_TOKENS, context.models.context_tokens // 20)),
+        chats=chats,
         has_material=has_material,
         has_past=may_recall,
         now=clock.said_at(state["replies"][-1]),

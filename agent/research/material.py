@@ -9,7 +9,15 @@ from itertools import count, zip_longest
 from agent.context import Context, side_by_side
 from agent.document.citations import ids_of, with_ids
 from agent.document.text import length, quotations
+from agent.history.passages import (
+    adopt_excerpts,
+    fitting_messages,
+    is_chat,
+    look_through,
+    with_messages,
+)
 from agent.llm.tokens import estimate_tokens
+from agent.sources.chat_links import chat_link
 from agent.sources.documents import Document, Unreadable
 from agent.sources.fetching import Fetcher, links_in
 from agent.sources.isolation import SMALL_TEXT_BYTES, isolated
@@ -87,7 +95,7 @@ async def fetch_links(text: str, fetcher: Fetcher) -> tuple[list[Document], list
         except Unreadable as error:
             return unreadable(link, error.cause, error.detail)
 
-    links = links_in(text)
+    links = [link for link in links_in(text) if not chat_link(link)]
     outcomes = await side_by_side(fetch(link) for link in links[:MAX_LINKS])
     pages = [outcome for outcome in outcomes if isinstance(outcome, Document)]
     problems = [outcome for outcome in outcomes if not isinstance(outcome, Document)]
@@ -119,6 +127,7 @@ async def take_in(reply: Reply, state: State, context: Context) -> tuple[int, li
             comments = tuple(upload.get("comments", ()))
             file = Document(upload["name"], upload["text"], comments=comments)
             await _keep_file(records, replace(file, own_title=upload.get("own_title", "")))
+    await adopt_excerpts(reply["uploads"], state["article"], context.thread)
     # In `replace "a" with "https://…"` the link is wording, not something to read.
     is_wording = state["version"] and any(map(links_in, quotations(reply["text"])))
     pages, problems = await fetch_links("" if is_wording else reply["text"], context.fetcher)
@@ -212,8 +221,9 @@ async def look_up(
         [*handed_over, *team.search(query, TEAM_PASSAGES), *web.search(query, WEB_PASSAGES)]
         for query in queries
     ]
-    passages = with_ids(state["passages"], (passage for some in found for passage in some))
-    return passages, [ids_of(some, passages) for some in found]
+    passages, messages = with_messages(await look_through(queries, state, context), state)
+    passages = with_ids(passages, (passage for some in found for passage in some))
+    return passages, [[*ids_of(some, passages), *messages] for some in found]
 
 
 def _just_handed_over(sources: Sequence[Source], state: State) -> list[Passage]:
@@ -241,7 +251,8 @@ def room_for_passages(context: Context) -> float:
 
 
 def fitting(ids: Iterable[str], passages: Passages, context: Context) -> Passages:
-    """As many of these passages, in order, as one prompt has room for."""
-    names = list(dict.fromkeys(ids))
+    """As many of these passages, in order, as one prompt has room for. Messages have their own."""
+    wanted = list(dict.fromkeys(ids))
+    names = [name for name in wanted if not is_chat(passages[name])]
     chosen = within(room_for_passages(context), (passages[name] for name in names))
-    return dict(zip(names, chosen, strict=False))
+    return dict(zip(names, chosen, strict=False)) | fitting_messages(wanted, passages, context)

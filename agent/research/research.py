@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 from agent.briefing import Briefing
 from agent.context import Context
 from agent.document.citations import ids_of, with_ids
+from agent.history.passages import look_through, with_messages
 from agent.research.material import (
     OPENING_PASSAGES,
     Corpus,
@@ -140,6 +141,8 @@ inquiry = _graph.compile()
 
 async def research(state: State, context: Context) -> Command[Literal["plan"]]:
     """Read the sources."""
+    with_chat, _ = with_messages(await look_through([], state, context), state)
+    state = state | {"passages": with_chat}
     material = await Material.of(state, context)
     given = [passage for source in material.sources for passage in passages_of(source)]
     fits = within(room_for_passages(context), given) == given

@@ -35,6 +35,7 @@ _FORMS_BY_CODE: dict[str, Callable[[Prompt], dict[str, Any]]] = {
     "scope": replies.scope,
     "learn": replies.learn,
     "read_rules": replies.read_rules,
+    "choose_chat": lambda prompt: {"sources": [{"where": one} for one in prompt.values["named"]]},
     "recall": lambda _: {},  # it would choose earlier pieces at random
     "present": lambda _: {},  # the final stays as the draft was, and people set the rest
 }

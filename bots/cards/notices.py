@@ -11,6 +11,7 @@ from bots.cards.answers import answer_text
 from bots.cards.approvals import approval_card
 from bots.cards.diffs import as_read
 from bots.cards.earlier import earlier_list, earlier_on_plan
+from bots.cards.history import cited_messages
 from bots.cards.plan import plan_card
 from bots.cards.suggestions import settled_card, suggestions_card
 from bots.cards.versions import credit, scores_card, version_card
@@ -66,7 +67,11 @@ def _text(kind: str, values: dict[str, Any], words: Words) -> Markdown:
             return as_markdown(values["text"])
         case "answer":
             passages = (quoted_passage(passage, words) for passage in values["passages"])
-            return paragraphs(answer_text(values, words), *passages)
+            return paragraphs(
+                answer_text(values, words),
+                cited_messages(values.get("messages", []), words),
+                *passages,
+            )
         case "unreadable":
             return unreadable_text(values["name"], values["cause"], values["detail"], words)
         case "images_kept" | "images_kept_for_later":

@@ -97,8 +97,11 @@ def _lacks_source(part: Part, state: State) -> bool:
 
 
 def _sources(state: State, words: Words) -> Markdown:
+    listed_elsewhere = ("article", "message")  # a channel stands for its messages
     titles = dict.fromkeys(
-        p["title"] for p in state["passages"].values() if p.get("provenance") != "article"
+        p["title"]
+        for p in state["passages"].values()
+        if p.get("provenance") not in listed_elsewhere
     )
     return words("plan.sources", titles=words.listed(titles)) if titles else NOTHING
 

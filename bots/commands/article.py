@@ -202,7 +202,8 @@ async def _listed_sources(numbers: dict[str, int], thread: Thread) -> list[str]:
     used = {source_of(name): (passage["title"], passage["url"]) for name, passage in passages}
     given = (await thread.records.sources(thread.state["article"]).all()).values()
     listed = {used[source]: f"[{n}] {used[source][0]}" for source, n in numbers.items()}
-    for title, url in (*((one["title"], one["url"]) for one in given), *used.values()):
+    others = (used[source_of(name)] for name, one in passages if one["provenance"] != "message")
+    for title, url in (*((one["title"], one["url"]) for one in given), *others):
         listed.setdefault((title, url), thread.words("sources.uncited", title=title))
     return list(listed.values())
 

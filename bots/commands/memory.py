@@ -15,6 +15,7 @@ from bots.commands.declaration import NUMBER, ButtonSpec, Command, Declaration, 
 from bots.commands.privately import answer_privately
 from bots.commands.prose import RULE_WORDS, is_prose
 from bots.events import Event
+from bots.history.forgetting import forget_messages
 from bots.messages import Markdown, Words, paragraphs, titled
 from bots.style.lessons import failure_text, lesson_text, models_for, origin_of, replaced_by
 from bots.style.proposals import read_guide
@@ -161,6 +162,7 @@ async def forget(command: Command, event: Event, thread: Thread) -> None:
 async def forget_me(command: Command, event: Event, thread: Thread) -> None:
     await Preferences(thread.records.store, _person(event)).erase()
     await forget_images(_person(event), thread)
+    await forget_messages(event, thread)
     await thread.answer(event, thread.words("memory.erased"))
 
 

@@ -25,7 +25,9 @@ async def share_messages(command: Command, event: Event, thread: Thread) -> None
     own = [one for one in waiting if one.event.sender.id == event.sender.id]
     if not own:
         name = waiting[0].event.sender.name if waiting else ""
-        await thread.answer(event, thread.words("history.not_yours" if name else "history.none", name=name))
+        await thread.answer(
+            event, thread.words("history.not_yours" if name else "history.none", name=name)
+        )
         return
     request = own[0]
     thread.latest_text = request.event.text  # the answer is in the request's language

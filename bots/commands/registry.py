@@ -4,7 +4,17 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from agent.gates import Gate
-from bots.commands import article, channel, final, library, memory, proposed_rules, publishing, work
+from bots.commands import (
+    article,
+    channel,
+    final,
+    library,
+    memory,
+    private_messages,
+    proposed_rules,
+    publishing,
+    work,
+)
 from bots.commands.declaration import Command, Declaration
 from bots.events import Event
 from bots.messages import Markdown, Words, paragraphs, titled
@@ -18,6 +28,7 @@ GROUPS = (
     final.commands,
     publishing.commands,
     library.commands,
+    private_messages.commands,
     memory.commands,
     proposed_rules.commands,
     channel.commands,

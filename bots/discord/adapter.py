@@ -5,9 +5,11 @@ from contextlib import suppress
 
 import discord
 
+from bots.conversations import Conversation, Wanted
 from bots.discord import checks, incoming, outgoing, slash, threads
 from bots.discord.client import calling, log_in, new_client, own_id
 from bots.discord.gateway import SEEN, Gateway
+from bots.discord.history import conversation
 from bots.discord.markdown import split
 from bots.discord.rooms import Room, can_see, room_of_place
 from bots.events import Attachment, Event, Place
@@ -70,6 +72,9 @@ class Discord:
                 for message in messages
                 if incoming.is_input(message, bot_id)
             ]
+
+    async def conversation(self, place: Place, person_id: str, wanted: Wanted) -> Conversation:
+        return await conversation(self._client, place, person_id, wanted)
 
     async def download(self, attachment: Attachment) -> bytes:
         async with calling(self._client, patience=4):

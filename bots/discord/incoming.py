@@ -54,7 +54,8 @@ async def to_event(message: discord.Message, room: Room | None, bot_id: int) -> 
 def all_words(message: discord.Message, room: Room | None) -> str:
     """All that a reader of a message sees: its embeds and forwards too, and its files' names."""
     people = {user.id: Person(id=str(user.id), name=user.display_name) for user in message.mentions}
-    said = (_said(one, room, people) for one in (message, *message.message_snapshots))
+    said = [_said(message, room, people)]
+    said += [_said(one, room, people) for one in message.message_snapshots]
     files = (f"(file: {file.filename})" for file in _files(message))
     thread = message.channel
     title = thread.name if isinstance(thread, discord.Thread) and thread.id == message.id else ""
@@ -125,10 +126,10 @@ def _channel_label(channel_id: int, room: Room | None) -> str:
     channel = room.guild.get_channel_or_thread(channel_id) if room else None
     thread = channel if isinstance(channel, discord.Thread) else None
     parent = thread.parent if thread else channel
-    if room and channel and parent and not (thread and thread.is_private()):
-        if parent == room.parent or parent.permissions_for(room.guild.default_role).view_channel:
-            return f"#{channel.name}"
-    return f"<#{channel_id}>"
+    if not (room and channel and parent) or (thread and thread.is_private()):
+        return f"<#{channel_id}>"
+    is_seen = parent == room.parent or parent.permissions_for(room.guild.default_role).view_channel
+    return f"#{channel.name}" if is_seen else f"<#{channel_id}>"
 
 
 def _post_title(message: discord.Message, room: Room | None) -> str:

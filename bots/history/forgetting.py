@@ -11,7 +11,10 @@ async def forget_messages(event: Event, thread: Thread) -> None:
     storage, person = thread.services.storage, event.place.person_key(event.sender.id)
     for thread_id in await erase_messages_of(storage.store, person):
         if row := await storage.inbox.thread(thread_id):
-            there = {"key": f"{event.key}:{thread_id}", "place": Place.model_validate_json(row.place)}
+            there = {
+                "key": f"{event.key}:{thread_id}",
+                "place": Place.model_validate_json(row.place),
+            }
             await thread.receive(event.deleted(at=event.sent_at).model_copy(update=there))
 
 

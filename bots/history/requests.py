@@ -2,11 +2,10 @@
 
 from datetime import datetime, timedelta
 
-from memory.excerpts import is_excerpt
-from agent.history.passages import chat_ids
 from agent import clock
 from agent.context import Halted
 from agent.history.choosing import HERE, USUAL_DAYS, Source, choose
+from agent.history.passages import chat_ids
 from agent.llm.types import ModelError
 from agent.sources.chat_links import chat_link
 from agent.sources.fetching import links_in
@@ -20,7 +19,7 @@ from bots.history.held import Request, hold
 from bots.history.reading import MAX_SOURCES, keep, read
 from bots.messages import lines
 from bots.threads.thread import Thread
-
+from memory.excerpts import is_excerpt
 
 
 def named_in(event: Event) -> list[str]:
@@ -52,7 +51,9 @@ async def excerpts_for(reply: Reply, event: Event, thread: Thread) -> tuple[str,
 
 def _may_correct_the_reading(state: State) -> bool:
     """Before a draft, "no, last week" needs no channel's name."""
-    was_asked_about = any(is_excerpt(key) for one in state["talk"][-1:] for key in one.get("files", []))
+    was_asked_about = any(
+        is_excerpt(key) for one in state["talk"][-1:] for key in one.get("files", [])
+    )
     return not state["version"] and (was_asked_about or bool(chat_ids(state["passages"])))
 
 

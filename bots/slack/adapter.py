@@ -7,12 +7,14 @@ from typing import Any
 
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
+from bots.conversations import Conversation, Wanted
 from bots.events import Attachment, Event, Place
 from bots.messages.escaping import escape
 from bots.platform import File, Finding, Listener, Message, Receipt
 from bots.slack import checks, files, incoming, outgoing
 from bots.slack.connection import Connection
 from bots.slack.directory import Directory
+from bots.slack.history import History
 from bots.slack.web import Json, Rejected, Web, ignoring, pages
 
 log = logging.getLogger(__name__)
@@ -24,8 +26,9 @@ SECOND_LOOK = 1  # seconds to wait for a post that may not show in the history y
 class Slack:
     name = "slack"
 
-    _me: incoming.Identity  # these two are known once it is open
+    _me: incoming.Identity  # these are known once it is open
     _directory: Directory
+    _history: History
 
     def __init__(self, bot_token: str, app_token: str, api_url: str | None = None) -> None:
         self._web = Web(bot_token, api_url)
@@ -44,6 +47,7 @@ class Slack:
             bot["team_id"], bot.get("enterprise_id"), bot["user_id"], bot["bot_id"]
         )
         self._directory = Directory(self._web, self._me)
+        self._history = History(self._web, self._me, self._directory, bot["url"])
 
     async def listen(self, listener: Listener) -> None:
         self._connection = Connection(self._impatient_web, self._app_token, self._me, listener)
@@ -71,6 +75,9 @@ class Slack:
             messages = await self._top_level(place.channel, since)
         events = (incoming.from_message(self._me, place.channel, each) for each in messages)
         return [event for event in events if event]
+
+    async def conversation(self, place: Place, person_id: str, wanted: Wanted) -> Conversation:
+        return await self._history.conversation(place, person_id, wanted)
 
     async def download(self, attachment: Attachment) -> bytes:
         return await files.download(self._web, attachment)

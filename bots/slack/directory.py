@@ -55,7 +55,9 @@ class Directory:
 
     async def name_of(self, author_id: str) -> str:
         """Of a person, or the id of an integration."""
-        profile = {} if author_id.startswith("B") else (await self._user(author_id)).get("profile", {})
+        profile = (
+            {} if author_id.startswith("B") else (await self._user(author_id)).get("profile", {})
+        )
         return str(profile.get("display_name") or profile.get("real_name") or author_id)
 
     async def _label(self, label: str, channel: str) -> str:

@@ -30,7 +30,9 @@ def all_words(message: Json) -> str:
     for part in message.get("attachments", ()):
         if part.get("from_url") and not (part.get("is_share") or part.get("is_msg_unfurl")):
             continue  # the preview of a web page, which nobody here wrote
-        fields = (f"{one.get('title', '')}: {one.get('value', '')}" for one in part.get("fields", ()))
+        fields = (
+            f"{one.get('title', '')}: {one.get('value', '')}" for one in part.get("fields", ())
+        )
         own = [part.get(name) for name in ("pretext", "author_name", "title", "text")]
         own += [*fields, *_block_texts(part.get("blocks", ()))]
         parts += own if any(own) else [part.get("fallback")]

@@ -9,6 +9,7 @@ from uuid import uuid4
 
 from rich.console import Console
 
+from bots.conversations import CannotRead, Conversation, Wanted
 from bots.events import Attachment, Event, Place
 from bots.platform import FORM_ACTION, Button, Finding, Listener, Message, Receipt
 from bots.terminal import files
@@ -51,6 +52,9 @@ class Terminal:
     async def history(self, place: Place, since: float = 0) -> list[Event]:
         """Nothing can be typed while the bot is away, so nothing is missed."""
         return []
+
+    async def conversation(self, place: Place, person_id: str, wanted: Wanted) -> Conversation:
+        raise CannotRead("no_channels")
 
     async def download(self, attachment: Attachment) -> bytes:
         return await asyncio.to_thread(files.read, Path(attachment.location))

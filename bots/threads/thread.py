@@ -25,6 +25,7 @@ from bots.threads.services import Services
 from bots.threads.spending import Account
 from memory.articles import Review, Version
 from memory.channels import ChannelRecords
+from memory.excerpts import held_requests
 from memory.publications import open_confirmations
 from memory.threads import ThreadRecords
 
@@ -132,6 +133,7 @@ class Thread:
         suggested = self.state["suggestions"] and self.state["stage"] == "draft"
         live = [gate, *retry, *also_live, *await open_proposals(self.records)]
         live += await self._open_confirmations()
+        live += await held_requests(self.records).all()
         live += [REOPEN] * bool(self.state["offered"])
         await self.delivery.retire_buttons(live + [str(latest_gate(self.state))] * bool(suggested))
 

@@ -14,6 +14,8 @@ from bots.commands.parsing import command_in
 from bots.commands.registry import DECLARATIONS
 from bots.delivery.card import Card
 from bots.events import Event
+from bots.history.forgetting import drop_erased
+from bots.history.requests import excerpts_for
 from bots.messages import Markdown
 from bots.platform import Refused
 from bots.threads.thread import Thread
@@ -23,12 +25,13 @@ from bots.uploads import LONG_PASTE, MAX_FILES, paste_key, read_attachments, rep
 from memory.articles import Author
 from memory.threads import Upload
 
-_NEEDED_FOR_REFERRALS = {"sender", "sent_at", "message_id", "mentions", "attachments"}
+_NEEDED_FOR_REFERRALS = {"sender", "sent_at", "message_id", "mentions", "attachments", "channels"}
 
 
 async def admit(event: Event, thread: Thread, *, is_ours: bool) -> Reply | None:
     """The reply for the graph, or None if the event has been dealt with."""
     if event.kind == "deletion":
+        await drop_erased(thread)
         return None
     if event.kind == "reminder":
         await remind(event, thread)
@@ -130,6 +133,8 @@ async def _reply(event: Event, seen: str, thread: Thread) -> Reply:
 async def _with_material(
     reply: Reply, event: Event, thread: Thread, *, is_ours: bool
 ) -> Reply | None:
+    if (excerpts := await excerpts_for(reply, event, thread)) is None:
+        return None
     files = await read_attachments(event, thread, keeps_images=True)
     if not (event.text or files.documents) and files.images:
         return None
@@ -147,6 +152,9 @@ async def _with_material(
             reply["uploads"].append(key := f"{event.key}:{position}")
         upload = Upload(name=document.title, text=document.text, comments=list(document.comments))
         await thread.records.uploads.put(key, upload | {"own_title": document.own_title})
+    if excerpts:
+        reply["uploads"] += excerpts
+        reply["event"]["excerpts"] = list(excerpts)  # a part that must wait reads nothing again
     if not is_ours and thread.state["stage"] == "idle" and event.place.audience != "direct":
         await _read_discussion(event, thread)
     await note_repetition(thread.records, reply["text"])

@@ -22,8 +22,11 @@ async def branch(thread: Thread, key: str, reply: Reply, *, is_unrelated: bool =
         await thread.post(key, Card(words("notice.cannot_branch")))
         return
     other = Thread(thread.services, place or thread.place, thread.receive, reply["text"])
+    asked = event_of(reply, thread)  # its channels are read anew, for those who can see that thread
     request = _event(f"{key}:request", other.place, reply, reply["text"])
-    request = request.model_copy(update={"attachments": event_of(reply, thread).attachments})
+    request = request.model_copy(
+        update={"attachments": asked.attachments, "channels": asked.channels}
+    )
     if thread.state["version"] and not is_unrelated:
         version = await thread.version(thread.state["version"])
         for name, data in (await images_in(thread.records, version)).items():

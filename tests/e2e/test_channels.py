@@ -56,7 +56,12 @@ async def test_an_update_is_written_from_a_channel_and_later_forgotten(team, cha
     draft = await team.reply(thread, "Ann", "approve")
 
     seen = tagged(team.calls("draft")[0], "passages")
-    said = ["Bob) Search is", "Cy) Re “Search is 40% faster”: Correction", "Deploys) v4.2", "BANANA"]
+    said = [
+        "Bob) Search is",
+        "Cy) Re “Search is 40% faster”: Correction",
+        "Deploys) v4.2",
+        "BANANA",
+    ]
     assert sorted(said, key=seen.index) == said
     assert "Stale news" not in seen
     assert re.search(rf"1\. \[.*releases, .*, Cy\]\({re.escape(correction.url)}\)", draft.article)
@@ -118,7 +123,7 @@ async def test_a_linked_thread_and_this_channel_are_read(team, chat):
     assert "IE goes." in (await team.reply(thread, "Ann", "shorter")).text
 
     team.writer.on("intake", {"job": "write"})
-    answer = await team.reply(thread, "Ann", "Now write an update from this channel")
+    answer = await team.reply(thread, "Ann", "Now write an update from #private-web")
     assert "I read 1 message in #private-web, from" in answer.text
     assert "Fonts are fixed" in prompts(team, "plan")
     assert "drop IE" not in prompts(team, "plan")

@@ -111,7 +111,9 @@ class DiscordChat(Chat):
             where.insiders.add(author.id)
             world.announce_channel(where, "UPDATE")
         post = Post(str(int(snowflake()) - (int(ago) * 1000 << 22)))
-        post.text, embeds = ("", [{"description": text}]) if card else (self._with_mentions(text), [])
+        post.text, embeds = (
+            ("", [{"description": text}]) if card else (self._with_mentions(text), [])
+        )
         author.is_bot |= card
         world.records[post.id] = Record(where, author, post, embeds=embeds)
         url = f"https://discord.com/channels/{world.id}/{where.id}/{post.id}"

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from tests.servers.replies.conversation import Conversation
 from tests.servers.replies.editing import Editing
 from tests.servers.replies.finals import Finals
+from tests.servers.replies.history import History
 from tests.servers.replies.past import Past
 from tests.servers.replies.style import Style
 from tests.servers.replies.text import prose, tagged
@@ -31,7 +32,7 @@ def blocks_in(call):
     return dict(zip(parts[::2], map(str.strip, parts[1::2]), strict=True))
 
 
-class Writer(Conversation, Editing, Finals, Past, Style):
+class Writer(Conversation, Editing, Finals, History, Past, Style):
     """A script for `ModelServer`, with a method for each step.
 
     `on(step, *replies)` overrides a step: the replies are given in turn, and then the method's

@@ -68,7 +68,13 @@ async def test_a_period_has_its_threads_and_older_ones_that_came_back_to_life(ch
     many = [f"n{n}" for n in range(120)]
     for n, text in enumerate(many):
         chat.earlier("Bob", text, ago=200 - n)
-    assert outcome(await read("Releases")) == ["old", "revived", "new, says @Cy", "new reply", *many]
+    assert outcome(await read("Releases")) == [
+        "old",
+        "revived",
+        "new, says @Cy",
+        "new reply",
+        *many,
+    ]
     assert outcome(await read(dead.url)) == ["dead", "dead reply"]
 
 
@@ -155,7 +161,9 @@ async def test_discord_s_private_archived_and_forum_threads(chat, read):  # noqa
     first = chat.earlier("Bob", "first", ago=20)
     chat.earlier("Bob", "archived", under=first, ago=10)
     chat.archive(first.thread)
-    aside = world.add_channel(Channel(PRIVATE_THREAD, "x", world.channel("releases"), ann, {ann.id}))
+    aside = world.add_channel(
+        Channel(PRIVATE_THREAD, "x", world.channel("releases"), ann, {ann.id})
+    )
     link = chat.earlier("Ann", "secret", under=SimpleNamespace(thread=aside.id)).url
     assert outcome(await read()) == ["first", "archived"]
     assert outcome(await read(link, into="releases")) == "confirm"
