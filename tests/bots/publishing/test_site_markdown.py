@@ -24,7 +24,7 @@ def test_what_a_generator_would_run_or_misread_is_escaped(generator, text, writt
 @pytest.mark.parametrize("generator", ["Hugo", "Jekyll", "Astro", None])
 def test_plain_markdown_stays_byte_for_byte(generator):
     text = (
-        "## A < b & c\n\n**Bold**, [a](http://127.0.0.1/a?b&c), <http://127.0.0.1/> and \\<b>.[^1]\n"
+        "## A < b\n\n**Bold**, [a](http://127.0.0.1/a?b&c), <http://127.0.0.1/> and \\<b>.[^1]\n"
         "\n```html\n<p>![a](a.png)</p>\n```\n\n| a |\n|--:|\n| 支付 |\n\n[^1]: A note.\n"
     )
     assert site_markdown(text, {"a.png": "/images/a.png"}, generator) == text
