@@ -1,9 +1,10 @@
 """Typed records in the LangGraph Store."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any, Generic, TypeVar, cast
 from urllib.parse import quote
 
-from langgraph.store.base import BaseStore, PutOp
+from langgraph.store.base import BaseStore, GetOp, Item, PutOp, SearchItem, SearchOp
 
 Record = TypeVar("Record")
 
@@ -39,7 +40,9 @@ class Records(Generic[Record]):
 
     async def all(self) -> dict[str, Record]:
         """Every record, in the order of the keys."""
-        found = await self._store.asearch(self._namespace, limit=EVERYTHING)
+        return self._own(await self._store.asearch(self._namespace, limit=EVERYTHING))
+
+    def _own(self, found: Iterable[SearchItem]) -> dict[str, Record]:
         here = {item.key: item.value for item in found if item.namespace == self._namespace}
         return {key: cast(Record, here[key]) for key in sorted(here)}
 
@@ -52,3 +55,24 @@ class Records(Generic[Record]):
             for item in found
             if item.namespace[:depth] == self._namespace
         )
+
+
+# Each of these is one transaction. On Postgres, beginning one costs more than a query does.
+
+
+async def get_each(
+    store: BaseStore, wanted: Iterable[tuple[Records[Record], str]]
+) -> list[Record | None]:
+    items = await store.abatch([GetOp(records._namespace, key) for records, key in wanted])
+    return [cast(Record, item.value) if isinstance(item, Item) else None for item in items]
+
+
+async def all_of_each(
+    store: BaseStore, wanted: Sequence[Records[Record]]
+) -> list[dict[str, Record]]:
+    found = await store.abatch([SearchOp(one._namespace, limit=EVERYTHING) for one in wanted])
+    return [one._own(cast(list[SearchItem], some)) for one, some in zip(wanted, found, strict=True)]
+
+
+async def put_each(store: BaseStore, given: Iterable[tuple[Records[Any], str, Any]]) -> None:
+    await store.abatch([PutOp(records._namespace, key, record) for records, key, record in given])

@@ -10,17 +10,14 @@ from itertools import islice
 from langgraph.store.base import BaseStore
 
 from agent.context import Context
-from agent.document.citations import without_marks
-from agent.document.structure import text_of
 from agent.sources.ranking import Index, Indexer
 from memory.preferences import Preferences
-from memory.signed_off import SignedOff, signed_off_in
-from memory.threads import ThreadRecords
+from memory.signed_off import SignedOff, signed_off_in, texts_of
 
 BEST, LATEST = 12, 4  # pieces on a shortlist
 MATCHES = 250
 CHANNELS_KEPT = 16
-READ_AT_ONCE = 25  # texts; other threads get their turn at the Store in between
+READ_AT_ONCE = 200  # texts; other threads get their turn at the Store in between
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +58,7 @@ class Archive:
         # The index is the whole channel's, so that all its threads and people can share it.
         cache = _cache(context.store, channel)
         async with cache.lock:
-            pieces = await _with_texts(records, context.store, cache)
+            pieces = await _with_texts(records, context, cache)
             index = await asyncio.to_thread(cache.indexer.index, [one.indexed for one in pieces])
         is_open = await _openness(context, article, person)
         return cls({at: one for at, one in enumerate(pieces) if is_open(one.record)}, index)
@@ -102,26 +99,19 @@ async def _openness(context: Context, article: int, person: str) -> Callable[[Si
     return is_open
 
 
-async def _with_texts(records: Sequence[SignedOff], store: BaseStore, cache: _Cache) -> list[Piece]:
+async def _with_texts(records: Sequence[SignedOff], context: Context, cache: _Cache) -> list[Piece]:
     named = {(one["thread"], one["article"], one["version"], one["at"]): one for one in records}
     texts = {name: cache.texts[name] for name in named if name in cache.texts}
     unread = [name for name in named if name not in texts]
     for start in range(0, len(unread), READ_AT_ONCE):
-        some = unread[start : start + READ_AT_ONCE]
-        read = await asyncio.gather(*(_to_index(named[name], store) for name in some))
-        texts.update(zip(some, read, strict=True))
+        some = {name: named[name] for name in unread[start : start + READ_AT_ONCE]}
+        read = await texts_of(context.store, context.channel.channel, some.values())
+        texts.update(zip(some, map(_to_index, some.values(), read), strict=True))
     cache.texts = texts
     return [Piece(record, texts[name]) for name, record in named.items() if texts[name]]
 
 
-async def _to_index(record: SignedOff, store: BaseStore) -> str:
+def _to_index(record: SignedOff, text: str) -> str:
     """The title counts for more than the text, and the month is there for "our March update"."""
-    text, title = await signed_off_text(record, store), " ".join(record["title"].split())
+    title = " ".join(record["title"].split())
     return text and f"{title} {title} {datetime.fromtimestamp(record['at'], UTC):%B %Y}\n{text}"
-
-
-async def signed_off_text(record: SignedOff, store: BaseStore) -> str:
-    """Empty if its thread has just been erased."""
-    versions = ThreadRecords(store, record["thread"]).versions(record["article"])
-    version = await versions.get(str(record["version"]))
-    return without_marks(text_of(version["draft"]["sections"])) if version else ""

@@ -9,7 +9,6 @@ from agent.briefing import clipped
 from agent.context import Context
 from agent.document.structure import parse
 from agent.llm.tokens import estimate_tokens
-from agent.past.archive import signed_off_text
 from agent.past.lookup import wants_search
 from agent.past.recalling import Answering, Candidate, Choice, Chosen, Overlap, recall
 from agent.research.material import as_source, room_for_passages
@@ -18,7 +17,7 @@ from agent.state import Brief, Earlier, Notice, Reply, State, Use, notice
 from memory.channels import ChannelRecords
 from memory.publications import public_address
 from memory.records import Records
-from memory.signed_off import SignedOff, key_of, signed_off_in
+from memory.signed_off import SignedOff, key_of, signed_off_in, texts_of
 from memory.threads import ThreadRecords
 
 MOST: dict[Use, int] = {"source": 10, "format": 1, "overlap": 3, "link": 3}
@@ -28,7 +27,8 @@ MOST_SAMPLE_TOKENS = 2500
 async def for_request(request: Reply, state: State, context: Context) -> tuple[Brief, list[Notice]]:
     """The brief with the pieces that a request refers to, repeats, or could link to."""
     if given := await _given_format(context.thread).get(str(state["article"])):
-        text = _sample(await signed_off_text(given, context.store), context)
+        [whole] = await texts_of(context.store, context.channel.channel, [given])
+        text = _sample(whole, context)
         day = datetime.fromtimestamp(given["at"], UTC).date().isoformat()
         earlier = [await _earlier("format", given, day, text, context.store)] if text else []
         return state["brief"] | {"earlier": earlier}, []

@@ -7,13 +7,10 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from agent.context import Options
-from agent.document.structure import parse
 from agent.past.archive import Archive
 from agent.past.lookup import query_for, wants_search
 from agent.planning.intake import intake
 from agent.sources.ranking import Index
-from agent.state import blank, empty_draft
-from agent.versions import next_version
 from bots.evaluation.results import Retrieved
 from bots.evaluation.sides import context_of
 from bots.events import Place
@@ -21,8 +18,7 @@ from bots.terminal.events import terminal_event, terminal_place
 from bots.threads.thread import Thread
 from bots.turns.admission import admit
 from bots.turns.dispatcher import Dispatcher
-from memory.signed_off import SignedOff, list_piece
-from memory.threads import ThreadRecords
+from memory.signed_off import SignedOff, list_pieces
 
 
 class Known(NamedTuple):
@@ -60,9 +56,7 @@ async def sign_off_passages(dispatcher: Dispatcher) -> None:
     """Make each a past piece. It has no title, which would be a second thing to find it by."""
     store = dispatcher.services.storage.store
     for position, text in enumerate(_labelled()[0]):
-        place, draft = _place(str(position)), empty_draft("") | {"sections": parse(text)}
-        version = next_version(blank(), draft, "import", [])
-        await ThreadRecords(store, place.id).versions(1).put("1", version)
+        place = _place(str(position))
         piece = SignedOff(
             thread=place.id,
             article=1,
@@ -73,7 +67,7 @@ async def sign_off_passages(dispatcher: Dispatcher) -> None:
             is_direct=False,
             is_restricted=False,
         )
-        await list_piece(store, place.channel_key, piece)
+        await list_pieces(store, place.channel_key, [(piece, text)])
 
 
 async def retrieve_widened(known: Known, dispatcher: Dispatcher) -> Retrieved:

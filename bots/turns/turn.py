@@ -19,7 +19,7 @@ from bots.turns.admission import admit
 from bots.turns.interruptions import is_stop, watching_for_stop
 from bots.turns.reminders import reminder_key
 from bots.turns.running import run
-from bots.turns.signed_off import list_finals, list_older_finals
+from bots.turns.signed_off import Standing, list_finals, list_older_finals
 from memory.inbox import Entry, ThreadRow
 from memory.outages import storage_outage
 
@@ -138,7 +138,7 @@ def _update_draft_ahead(thread: Thread, payer: str) -> None:
 async def _describe(thread: Thread) -> None:
     state, place = thread.state, thread.place
     if state["stage"] == "final":
-        await list_finals(place, thread.services, gate=state["gate"], title=title(state))
+        await list_finals([Standing(place, state["gate"], title(state))], thread.services)
     summary = {
         "turn": state["turn"],
         "title": title(state),

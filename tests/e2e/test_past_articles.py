@@ -10,7 +10,6 @@ from bots.events import Place
 from bots.terminal.events import terminal_event
 from bots.turns import maintenance
 from memory.publications import BY_HAND, Publication, publications
-from memory.signed_off import signed_off_in
 from memory.threads import ThreadRecords
 from tests.servers.replies.conversation import routed
 from tests.servers.replies.past import choosing, offered
@@ -131,12 +130,12 @@ async def test_forget_me_ends_the_use_of_one_s_dm_pieces_but_not_of_the_team_s(t
 
 async def test_retention_takes_a_piece_with_its_thread(team, monkeypatch):
     await sign_off(team)
-    storage, place = team.dispatcher.services.storage, await only_place(team)
+    storage = team.dispatcher.services.storage
     assert await found_by(team, team.ask) == [PRICING]
     with monkeypatch.context() as later:
         later.setattr(maintenance, "time", SimpleNamespace(time=lambda: time.time() + 31 * 86_400))
         await maintenance.delete_expired(storage, 30)
-    assert await signed_off_in(storage.store, place.channel_key).all() == {}
+    assert PRICING not in str([item.value for item in await storage.store.asearch((), limit=999)])
     assert await found_by(team, team.ask) == []
 
 
