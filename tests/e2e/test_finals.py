@@ -91,6 +91,7 @@ async def test_replies_change_the_details_and_the_sign_off_stands(team):
     assert post.description == "Why we merge every day."
 
 
+@pytest.mark.slow
 async def test_front_matter_outranks_the_model_and_follows_a_choice(team):
     matter = "---\nslug: own\ntags: [a, b]\ndraft: true\n---\n"
     thread = await brought(team, matter + ENGLISH)

@@ -118,6 +118,7 @@ async def test_every_export_holds_the_image_and_comes_back_as_no_edit(team):
     assert answer.article == ENGLISH.replace("one team. Give it a month", "two teams")
 
 
+@pytest.mark.slow
 async def test_images_with_one_name_wait_for_a_place_and_can_be_moved_and_described(team):
     thread = await brought(team)
     kept = await team.reply(thread, "Ann", "", files={"image.png": picture()})
