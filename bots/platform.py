@@ -98,6 +98,9 @@ class Platform(Protocol):
     async def complete(self, event: Event) -> Event:
         """Fill in what was too slow to look up before acknowledging: names, roles, privacy."""
 
+    async def refresh(self, event: Event) -> Event | None:
+        """With its sender and place as they are now. None if the sender has left."""
+
     async def history(self, place: Place, since: float = 0) -> list[Event]:
         """What others said in a thread or a `top_level` after `since`, oldest first."""
 
@@ -127,8 +130,11 @@ class Platform(Protocol):
     async def react(self, event: Event) -> None:
         """Show that a message has been seen."""
 
-    async def branch(self, place: Place, key: str, title: str) -> Place | None:
-        """Open a thread beside this one, once for each key. None where there are no threads."""
+    async def branch(self, place: Place, key: str, title: str, since: float = 0) -> Place | None:
+        """Open a thread beside this one, once for each key. None where there are no threads.
+
+        `since` spares a search of older messages: by our clock, no try was made before it.
+        """
 
     async def link(self, place: Place) -> str:
         """Markdown that takes a reader to the thread."""

@@ -7,7 +7,9 @@ from pathlib import Path
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.store.base import BaseStore
 
+from memory.deadlines import deadlines
 from memory.inbox import Inbox
+from memory.routines import Routines
 from memory.signed_off import unlist_thread
 from memory.threads import ThreadRecords
 
@@ -32,6 +34,8 @@ class Storage:
     async def erase_thread(self, thread: str) -> None:
         await self.checkpoints.adelete_thread(thread)
         await unlist_thread(self.store, thread)
+        await deadlines(self.store).delete(thread)
+        await Routines(self.store).proposals.delete(thread)
         await ThreadRecords(self.store, thread).erase()
         # Last, so that an interrupted erasure is found and repeated.
         await self.inbox.erase(thread)

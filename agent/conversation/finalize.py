@@ -9,6 +9,7 @@ from agent.editing.decision import dropped
 from agent.gates import Gate
 from agent.review.gaps import open_gaps
 from agent.state import Approval, State, Update, notice
+from memory.deadlines import deadlines
 
 
 async def finalize(state: State, context: Context) -> Command[Literal["present", "listen"]]:
@@ -44,6 +45,7 @@ async def _counted(state: State, context: Context) -> Update:
         others = [name for person, name in named.items() if person not in given]
         waiting = notice("approved_in_part", needed=approvers["needed"], others=others)
         return done | {"approvals": approvals, "notices": [waiting]}
+    await deadlines(context.store).delete(context.thread.thread)
     return done | {
         "stage": "final",
         "gate": str(Gate(gate.article, "final", gate.version)),

@@ -16,9 +16,11 @@ from agent.history.passages import names_among
 from agent.past.archive import has_past
 from agent.past.lookup import with_lookup
 from agent.research.material import is_only_links
+from agent.routines.commands import proposal_in, routine_in
 from agent.state import Reply, State, title
 from agent.style.active import Style
 from agent.style.guides import open_proposals
+from memory.deadlines import deadlines
 
 Kind = Literal["change", "question", "command", "approval", "new_piece", "side_talk"]
 
@@ -101,6 +103,9 @@ async def _read(reply: Reply, state: State, context: Context) -> Routing:
         issues=review["issues"][:ISSUES_SHOWN] if review else [],
         suggestions=state["suggestions"],
         has_proposed_rules=bool(await open_proposals(context.thread)),
+        deadline=await deadlines(context.store).get(context.thread.thread),
+        routine=await routine_in(context),
+        proposal=await proposal_in(context),
         is_halted=bool(state["unfinished"]),
         asked=state["asked"],
         offered=state["offered"],

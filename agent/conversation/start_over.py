@@ -6,11 +6,13 @@ from langgraph.types import Command
 
 from agent.context import Context
 from agent.state import State, blank, notice
+from memory.deadlines import deadlines
 
 
 async def start_over(state: State, context: Context) -> Command[Literal["listen"]]:
     """Begin the next article."""
     await context.thread.unpublished.clear()
+    await deadlines(context.store).delete(context.thread.thread)
     fresh = blank(state["article"] + 1)
     update = {
         **fresh,

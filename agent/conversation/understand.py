@@ -16,6 +16,7 @@ from agent.editing.images import attached
 from agent.past.lookup import with_reading_of
 from agent.past.using import for_reply
 from agent.research.material import is_only_links, take_in
+from agent.routines.commands import proposal_in, routine_in, start_routine
 from agent.state import Notice, Reply, State, Update, notice
 from agent.style.guides import open_proposals
 from agent.versions import next_version
@@ -32,6 +33,8 @@ async def understand(state: State, context: Context) -> Next:
     """Obey a command, or route the reply."""
     # Earlier replies are still here when a failure or `stop` came before they were understood.
     *earlier, newest = state["replies"]
+    if newest["order"] == "approve" and state["stage"] == "idle" and await proposal_in(context):
+        return _with(orders.say(start_routine(newest)), {"replies": earlier})
     if newest["order"] and not (newest["order"] == "retry" and earlier):
         talk = [*state["talk"], *exchanges([newest] if state["gate"] else [])]
         obeyed = _with(orders.obey(newest, state), {"replies": earlier, "talk": talk})
@@ -50,10 +53,14 @@ async def understand(state: State, context: Context) -> Next:
 
 
 async def _before_any_article(replies: list[Reply], state: State, context: Context) -> Next:
-    """All is a request, but for an answer about the rules that were proposed from a guide."""
-    if await open_proposals(context.thread):
+    """All is a request, but for an answer about proposed rules, or talk of a routine."""
+    is_about_routine = not replies[0].get("read_as") and bool(
+        await proposal_in(context) or await routine_in(context)
+    )
+    if is_about_routine or await open_proposals(context.thread):
+        needs_no_article = ("command", "side_talk") if is_about_routine else ("command",)
         routed = await _routed(replies, state, context)
-        if all(part.kind == "command" for _, routing in routed for part in routing.parts):
+        if all(part.kind in needs_no_article for _, routing in routed for part in routing.parts):
             notices = agenda_of(routed, state).notices
             return Command(goto="listen", update={"replies": [], "notices": notices})
     return Command(goto="intake", update={"replies": replies, "unfinished": ""})

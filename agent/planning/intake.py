@@ -8,6 +8,7 @@ from langgraph.types import Command
 from agent import clock
 from agent.briefing import EXCHANGES_SHOWN, Briefing, briefed, clipped
 from agent.context import Context
+from agent.deadlines import set_deadline
 from agent.document.citations import without_references
 from agent.history.passages import names_among
 from agent.llm.types import Prompt
@@ -18,6 +19,7 @@ from agent.planning import own_draft
 from agent.planning.plan import PLAN_TOKENS, is_too_long, propose, too_long, with_reading
 from agent.planning.schemas import BriefReading, Reading
 from agent.research.material import take_in
+from agent.routines.commands import set_routine
 from agent.sources.fetching import links_in
 from agent.state import Brief, Notice, Reply, State, Update, blank, notice
 
@@ -52,15 +54,10 @@ async def intake(state: State, context: Context) -> Next:
             brief, missing = await for_reply(request, state, context)
             done["notices"] = [*learning, *missing]
             briefing = replace(briefing, state=state | {"brief": brief})
+        done["notices"] = [*done["notices"], *await _deadline(reading, state, context)]
         return await own_draft.adopt(own, reading, briefing, done)
-    is_small = reading.job == "small" or (reading.job == "chat" and reading.is_command)
-    if is_small and not context.options.unattended:
-        return Command(goto="answer", update=done | _as_small_job(request, state))
-    if reading.job == "chat" and not context.options.unattended:
-        # A stated preference is answered by the line that says it was learned.
-        answers = {"asked": state["asked"], "notices": learning or [_chat(reading)]}
-        kept = {} if learning else {"brief": earlier | {"files": request["uploads"]}}
-        return Command(goto="listen", update=done | answers | kept)
+    if reading.job in ("routine", "small", "chat") and not context.options.unattended:
+        return _without_an_article(reading, request, state | {"brief": earlier}, done)
     if reading.follows_talk:
         state = await _with_talk(state, context)
         briefing, has_material = replace(briefing, state=state), await _has_material(state, context)
@@ -78,10 +75,34 @@ async def intake(state: State, context: Context) -> Next:
         problems += missing
     done |= {"stage": "plan", "brief": brief, "notices": [*learning, *problems]}
     has_material |= any(one["use"] in ("source", "format") for one in brief["earlier"])
+    done["notices"] += await _deadline(reading, state, context)
     if reading.brief and reading.plan and not has_material:
         briefing = replace(briefing, state=state | {"brief": brief})
         return await propose(reading.brief, reading.plan, briefing, done)
     return Command(goto="research", update=done)
+
+
+def _without_an_article(reading: Reading, request: Reply, state: State, done: Update) -> Next:
+    """`state` has the brief as it was before this request."""
+    if reading.job == "routine":
+        idle = {"stage": "idle", "brief": blank()["brief"], "notices": [set_routine(request)]}
+        return Command(goto="listen", update=done | idle)
+    if reading.job == "small" or reading.is_command:
+        return Command(goto="answer", update=done | _as_small_job(request, state))
+    # A stated preference is answered by the line that says it was learned.
+    learning = done["notices"]
+    answers = {"asked": state["asked"], "notices": learning or [_chat(reading)]}
+    kept = {} if learning else {"brief": state["brief"] | {"files": request["uploads"]}}
+    return Command(goto="listen", update=done | answers | kept)
+
+
+async def _deadline(reading: Reading, state: State, context: Context) -> list[Notice]:
+    if not reading.due:
+        return []
+    reply = state["replies"][-1]
+    zone = reply.get("time_zone", "")
+    problem = await set_deadline(reading.due, reply["by"]["id"], zone, context.thread)
+    return [notice("deadline", problem=problem, text=reading.due)]
 
 
 def _reply_with(answer: Notice, update: Update) -> Next:

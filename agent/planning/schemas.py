@@ -48,13 +48,14 @@ class Planning(BaseModel):
 
 
 class Reading(BaseModel):
-    job: Literal["write", "edit", "review", "small", "vague", "chat"]
+    job: Literal["write", "edit", "review", "small", "vague", "chat", "routine"]
     follows_talk: bool = False
     states_rule: bool = False
     is_command: bool = Field(
         default=False, description="a chat that asks you to show, set or erase something of yours"
     )
     reply: str = Field(default="", description="for vague and chat; else empty")
+    due: str = Field(default="", description="YYYY-MM-DD, or with HH:MM; usually empty")
     text_starts: str = Field(
         default="", description="for a pasted text to edit or review; else empty"
     )

@@ -1,8 +1,9 @@
 """An article's deadline, wherever it is shown."""
 
 from agent import clock
-from agent.deadlines import due_at, remind_at
+from agent.deadlines import Problem, due_at, remind_at
 from bots.cards.dates import day_text, moment_text
+from bots.delivery.card import Card
 from bots.messages import Markdown, Words, joined
 from bots.threads.thread import Thread
 from memory.deadlines import Deadline, deadlines
@@ -17,6 +18,12 @@ def when_due(deadline: Deadline, words: Words) -> Markdown:
 def due_text(deadline: Deadline, words: Words) -> Markdown:
     key = "deadline.overdue" if due_at(deadline) < clock.now() else "deadline.due"
     return words(key, when=when_due(deadline, words))
+
+
+async def deadline_card(thread: Thread, *, problem: Problem, text: str) -> Card:
+    """About the date that was read in a request."""
+    refusal = thread.words(f"deadline.{problem}", text=text) if problem else None
+    return Card(refusal or await deadline_text(thread))
 
 
 async def deadline_text(thread: Thread) -> Markdown:

@@ -3,13 +3,15 @@
 import re
 
 from bots.cards.common import gate_name
+from bots.cards.deadlines import due_text
 from bots.commands.declaration import Command, Declaration, Group
 from bots.commands.privately import answer_privately
 from bots.events import Event, Place
-from bots.messages import Markdown, Words, bullets
+from bots.messages import Markdown, Words, bullets, joined
 from bots.platform import Refused
 from bots.threads.thread import Thread
 from memory.channels import Approvers
+from memory.deadlines import deadlines
 from memory.inbox import ThreadRow
 
 MOST_ARTICLES = 25
@@ -23,6 +25,7 @@ async def articles(command: Command, event: Event, thread: Thread) -> None:
     """In private, because others in this channel may not see all that the asker does."""
     inbox, words, here = thread.services.storage.inbox, thread.words, thread.place
     busy = set(await inbox.busy_threads()) - {here.id}
+    due = await deadlines(thread.records.store).all()
     entries: list[Markdown] = []
     for row in sorted(await inbox.threads(), key=lambda row: row.summary.get("stage") == "final"):
         place = Place.model_validate_json(row.place)
@@ -30,6 +33,8 @@ async def articles(command: Command, event: Event, thread: Thread) -> None:
             continue
         if row.summary.get("title") and (link := await _link_for(event, place, thread)):
             stage = words("articles.working") if row.id in busy else _standing(row, words)
+            if deadline := due.get(row.id):
+                stage = joined(" · ", [stage, due_text(deadline, words)])
             entries.append(
                 words("articles.line", title=row.summary["title"], stage=stage, link=link)
             )

@@ -14,7 +14,7 @@ VERSION = rf"(?:v|version |版本)? ?{NUMBER}"
 
 CardKind = Literal[
     "plan", "draft", "final", "reopen", "progress", "retry", "rules", "own_rules", "suggestions",
-    "publishing", "private",
+    "publishing", "routine", "private",
 ]  # fmt: skip
 
 

@@ -22,6 +22,8 @@ from bots.style.proposals import read_guide
 from bots.threads.thread import Thread
 from bots.uploads import read_attachments
 from memory.preferences import MAX_RULES, Preferences, Rule
+from memory.routines import Routines
+from memory.time_zones import time_zones
 
 SHORTEST_SAMPLE = 25  # words
 LONGEST_SAMPLE = 8000  # characters; no prompt holds more, and a whole book would stall the loop
@@ -163,6 +165,8 @@ async def forget_me(command: Command, event: Event, thread: Thread) -> None:
     await Preferences(thread.records.store, _person(event)).erase()
     await forget_images(_person(event), thread)
     await forget_messages(event, thread)
+    await Routines(thread.records.store).erase(_person(event))
+    await time_zones(thread.records.store).delete(_person(event))
     await thread.answer(event, thread.words("memory.erased"))
 
 

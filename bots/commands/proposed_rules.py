@@ -26,6 +26,7 @@ _CHOICE = rf"[:：]? ?(?P<text>(?:(?:{_EXCEPT}) ?)?\d(?:[-–\d ,，、和]|and)
         rf"(?:save (?:all |the |house )?rules?|保存(?:为频道)?规则){_CHOICE}",
         not_as_question=True,
         button=ButtonSpec(("rules",), "success"),
+        is_in_help=False,
         inferable=True,
     )
 )
@@ -35,6 +36,7 @@ _CHOICE = rf"[:：]? ?(?P<text>(?:(?:{_EXCEPT}) ?)?\d(?:[-–\d ,，、和]|and)
         rf"(?:save (?:as )?my rules?|保存为我的规则){_CHOICE}",
         not_as_question=True,
         button=ButtonSpec(("rules", "own_rules")),
+        is_in_help=False,
         inferable=True,
     )
 )
@@ -65,6 +67,7 @@ async def save_rules(command: Command, event: Event, thread: Thread) -> None:
         "discard (?:the )?rules|save no(?:ne| rules)|放弃规则",
         not_as_question=True,
         button=ButtonSpec(("rules", "own_rules")),
+        is_in_help=False,
         inferable=True,
     )
 )

@@ -1,5 +1,6 @@
 """All commands, and what follows from their declarations: help, buttons and a model's list."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -7,12 +8,14 @@ from agent.gates import Gate
 from bots.commands import (
     article,
     channel,
+    deadlines,
     final,
     library,
     memory,
     private_messages,
     proposed_rules,
     publishing,
+    routines,
     work,
 )
 from bots.commands.declaration import Command, Declaration
@@ -32,6 +35,8 @@ GROUPS = (
     memory.commands,
     proposed_rules.commands,
     channel.commands,
+    deadlines.commands,
+    routines.commands,
 )
 
 
@@ -44,13 +49,12 @@ DECLARATIONS = {one.name: one for group in GROUPS for one in group.declarations}
 
 
 def help_text(words: Words) -> Markdown:
-    lists = (
-        titled(
-            words(f"help_group.{group.name}"),
-            [words(f"help.{one.name}") for one in group.declarations if one.is_listed],
-        )
-        for group in GROUPS
-    )
+    listed = defaultdict(list)
+    for group in GROUPS:
+        for one in group.declarations:
+            if one.is_listed:
+                listed[group.name].append(words(f"help.{one.name}"))
+    lists = (titled(words(f"help_group.{name}"), entries) for name, entries in listed.items())
     return paragraphs(words("general.help"), *lists)
 
 

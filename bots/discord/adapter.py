@@ -11,7 +11,7 @@ from bots.discord.client import calling, log_in, new_client, own_id
 from bots.discord.gateway import SEEN, Gateway
 from bots.discord.history import conversation
 from bots.discord.markdown import split
-from bots.discord.rooms import Room, can_see, room_of_place
+from bots.discord.rooms import Room, can_see, person_in, room_of_place
 from bots.events import Attachment, Event, Place
 from bots.platform import Finding, Listener, Message, PlatformError, Receipt, Refused
 
@@ -61,6 +61,16 @@ class Discord:
     async def complete(self, event: Event) -> Event:
         """Discord's events come with names and roles, so they are complete already."""
         return event
+
+    async def refresh(self, event: Event) -> Event | None:
+        async with calling(self._client):
+            room = await room_of_place(self._client, event.place)
+            if room is None:
+                return event
+            if not (member := await room.member(int(event.sender.id))):
+                return None
+            place, sender = room.place(int(event.place.thread)), await person_in(room, member)
+        return event.model_copy(update={"place": place, "sender": sender})
 
     async def history(self, place: Place, since: float = 0) -> list[Event]:
         bot_id, after = own_id(self._client), outgoing.after(since)
@@ -124,7 +134,7 @@ class Discord:
             posted = channel.get_partial_message(int(event.message_id))
             await threads.reopening(self._client, place, lambda: posted.add_reaction(SEEN))
 
-    async def branch(self, place: Place, key: str, title: str) -> Place | None:
+    async def branch(self, place: Place, key: str, title: str, since: float = 0) -> Place | None:
         async with calling(self._client):
             room = await room_of_place(self._client, place)
             # A thread beside a private one would show its work to the whole channel.
@@ -139,7 +149,9 @@ class Discord:
     async def is_private_thread(self, place: Place) -> bool:
         async with calling(self._client):
             room = await room_of_place(self._client, place)
-        return room is not None and (room.thread is None or room.is_private_thread)
+            if room and room.thread is None:  # deleted, or yet to be opened under its message
+                return await threads.starter(room, int(place.thread)) is None
+        return room is not None and room.is_private_thread
 
     async def can_see(self, place: Place, person_id: str) -> bool:
         with suppress(Refused):  # the channel is gone, or hidden from the bot itself

@@ -68,6 +68,9 @@ class Slack:
     async def complete(self, event: Event) -> Event:
         return await self._directory.complete(event)
 
+    async def refresh(self, event: Event) -> Event | None:
+        return await self._directory.refresh(event)
+
     async def history(self, place: Place, since: float = 0) -> list[Event]:
         if place.thread:
             messages = await self._thread(place, since)
@@ -125,10 +128,9 @@ class Slack:
                 channel=event.place.channel, timestamp=event.message_id, name="eyes"
             )
 
-    async def branch(self, place: Place, key: str, title: str) -> Place | None:
-        own = list(
-            filter(self._me.wrote, await self._top_level(place.channel, float(place.thread)))
-        )
+    async def branch(self, place: Place, key: str, title: str, since: float = 0) -> Place | None:
+        oldest = max(float(place.thread), since - CLOCK_SKEW)
+        own = list(filter(self._me.wrote, await self._top_level(place.channel, oldest)))
         heading = Message(f"**{escape(' '.join(title.split()))}**")
         ts = _find_key(own, key) or await self._post(place.channel, None, key, heading)
         return place.model_copy(update={"thread": ts})

@@ -39,6 +39,13 @@ class Directory:
             }
         )
 
+    async def refresh(self, event: Event) -> Event | None:
+        self._user.cache_invalidate(event.sender.id)
+        self._channel.cache_invalidate(event.place.channel)
+        self._groups.cache_clear()
+        user = await self._user(event.sender.id)
+        return await self.complete(event) if user and not user.get("deleted") else None
+
     async def can_see(self, place: Place, person_id: str) -> bool:
         """Full members see every public channel. Guests and outsiders see only their own."""
         with ignoring("channel_not_found"):

@@ -49,6 +49,9 @@ class Terminal:
     async def complete(self, event: Event) -> Event:
         return event
 
+    async def refresh(self, event: Event) -> Event | None:
+        return event
+
     async def history(self, place: Place, since: float = 0) -> list[Event]:
         """Nothing can be typed while the bot is away, so nothing is missed."""
         return []
@@ -86,7 +89,7 @@ class Terminal:
         if self.progress.in_prompt:
             print_line(self.console, "✓ seen")
 
-    async def branch(self, place: Place, key: str, title: str) -> Place:
+    async def branch(self, place: Place, key: str, title: str, since: float = 0) -> Place:
         suffix = sha256(key.encode()).hexdigest()[:6]
         return place.model_copy(update={"thread": f"{place.thread}-{suffix}"})
 

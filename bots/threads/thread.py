@@ -27,6 +27,7 @@ from memory.articles import Review, Version
 from memory.channels import ChannelRecords
 from memory.excerpts import held_requests
 from memory.publications import open_confirmations
+from memory.routines import Routines
 from memory.threads import ThreadRecords
 
 # A model is told of these only while they mean something, and learns of the question by them.
@@ -135,6 +136,8 @@ class Thread:
         live += await self._open_confirmations()
         live += await held_requests(self.records).all()
         live += [REOPEN] * bool(self.state["offered"])
+        if proposal := await Routines(self.records.store).proposals.get(self.place.id):
+            live.append(proposal["gate"])
         await self.delivery.retire_buttons(live + [str(latest_gate(self.state))] * bool(suggested))
 
     def account(self, person_key: str) -> Account:

@@ -18,6 +18,7 @@ from bots.history.forgetting import drop_erased
 from bots.history.requests import excerpts_for
 from bots.messages import Markdown
 from bots.platform import Refused
+from bots.routines.runs import is_first_draft_of_run
 from bots.threads.thread import Thread
 from bots.threads.time_zones import time_zone_of
 from bots.turns.reminders import remind
@@ -101,7 +102,8 @@ async def _refusal(event: Event, command: Command | None, thread: Thread) -> Mar
     starts_work = command is None or DECLARATIONS[command.name].starts_work
     if starts_work and limits.running_articles and not thread.state["version"]:
         running = await thread.services.storage.inbox.threads_ahead_of(event.key)
-        if running >= limits.running_articles:
+        # Nobody would send a routine's request again, and a person has few routines.
+        if running >= limits.running_articles and not await is_first_draft_of_run(thread):
             return words("general.too_many_running", name=name, limit=limits.running_articles)
     return None
 

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from contextvars import ContextVar
+from functools import partial
 
 from bots.events import Event, Place
 from bots.inbox.catch_up import CatchUp
@@ -44,9 +45,8 @@ class Dispatcher:
         self.services.background.start(self._catch_up.run())
 
     def maintain(self, *, retention_days: int) -> None:
-        self.services.background.start(
-            maintenance.maintain(self.services, self.receive, retention_days)
-        )
+        chore = partial(maintenance.maintain, self.services, self.receive, retention_days)
+        self.services.background.start(self._scheduler.every_minute(chore))
 
     async def close(self) -> None:
         """Drop all work at once. It resumes, from its checkpoints, at the next start."""

@@ -9,7 +9,7 @@ from hashlib import sha256
 
 from bots.tasks import is_set_within
 from bots.threads.services import Services
-from bots.turns.scheduling import Work
+from bots.turns.scheduling import Chore, Work
 from memory.leases import Superseded
 from memory.outages import Outage, storage_outage
 from memory.postgres.jobs import Jobs
@@ -41,6 +41,9 @@ class DistributedScheduler:
         self._is_closed = False
         jobs.perform_with(self._perform)
         self._queues = {self._queue(platform) for platform in services.platforms}
+        self._chore: Chore | None = None
+        if not only_thread:
+            jobs.every_minute(self._queues, self._do_chore)
         # A worker for each platform, so that turns waiting out one's outage hold up no other's.
         self._loops = [
             *(
@@ -53,6 +56,15 @@ class DistributedScheduler:
 
     async def wake(self, thread_id: str) -> None:
         await self._jobs.defer(thread_id, self._queue(thread_id))
+
+    async def every_minute(self, chore: Chore) -> None:
+        """At once, and from then on in whichever copy is given the periodic job."""
+        self._chore = chore
+        await chore()
+
+    async def _do_chore(self) -> None:
+        if self._chore:
+            await self._chore()
 
     @property
     def is_idle(self) -> bool:

@@ -3,15 +3,18 @@
 import asyncio
 import logging
 from contextlib import aclosing
+from dataclasses import replace
 from typing import Any, cast
 
 from langgraph.types import Command
 
 from agent.context import Context, Progress
 from agent.upgrade import upgraded
+from bots.cards.deadlines import deadline_card
 from bots.cards.notices import card_for, halt_card
 from bots.delivery.card import NOTHING
 from bots.platform import Unavailable
+from bots.routines.runs import is_first_draft_of_run
 from bots.threads.thread import Thread
 from bots.turns.branching import branch
 from bots.turns.interruptions import watching_inbox
@@ -31,6 +34,8 @@ async def run(
     # Or on a full disk each try would pay a model for a reply that cannot be kept, or counted.
     await thread.records.prove_writable()
     context = thread.context(thread.account(payer))
+    if await is_first_draft_of_run(thread):
+        context = replace(context, options=replace(context.options, unattended=True))
     try:
         async with showing_progress(thread, f"{key}:progress", context.cancellation):
             async with watching_inbox(thread, context.cancellation, wakeup):
@@ -83,6 +88,8 @@ async def deliver(thread: Thread) -> None:
                 to_confirm.append(await refer_command(thread, key, **notice["values"]))
             case "later":
                 await refer(thread, key, **notice["values"])
+            case "deadline":
+                await thread.post(key, await deadline_card(thread, **notice["values"]))
             case "states_rule":
                 pass  # it is learned after the turn
             case _:

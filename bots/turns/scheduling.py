@@ -6,6 +6,9 @@ from typing import Protocol
 
 # Empties a thread's inbox. Setting the event has new replies noticed at once, not within a second.
 Work = Callable[[str, asyncio.Event], Awaitable[None]]
+Chore = Callable[[], Awaitable[None]]
+
+MINUTE = 60.0
 
 
 class Scheduler(Protocol):
@@ -13,6 +16,9 @@ class Scheduler(Protocol):
 
     async def wake(self, thread_id: str) -> None:
         """See to it that a run for this thread begins after this call."""
+
+    async def every_minute(self, chore: Chore) -> None:
+        """Have it done at once, and then every minute."""
 
     @property
     def is_idle(self) -> bool: ...
@@ -41,6 +47,11 @@ class LocalScheduler:
         self._wakeups.setdefault(thread_id, asyncio.Event()).set()
         if thread_id not in self._tasks:
             self._tasks[thread_id] = asyncio.create_task(self._run(thread_id))
+
+    async def every_minute(self, chore: Chore) -> None:
+        while True:
+            await chore()
+            await asyncio.sleep(MINUTE)
 
     @property
     def is_idle(self) -> bool:

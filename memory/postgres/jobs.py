@@ -1,7 +1,10 @@
-"""Procrastinate's jobs: one for each thread that has work, with the thread as its lock."""
+"""Procrastinate's jobs: one for each thread that has work, with the thread as its lock.
+
+One more comes every minute, for the work that no event asks for.
+"""
 
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 
 from procrastinate import App, JobContext, PsycopgConnector
@@ -21,8 +24,10 @@ STALLED_SECONDS = 15.0  # without a heartbeat, before a worker's threads are tak
 POLL_SECONDS = 0.5  # nothing announces a job whose lock has come free
 LANDING_SECONDS = 3.0  # for posts in flight, when a worker has to start over
 CONNECTIONS = 3
+EVERY_MINUTE = "* * * * *"
 
 _TASK, _CHANNEL = "empty_inbox", "copydesk_bell"  # running copies and queued jobs know these
+_PERIODIC_TASK = "maintain"
 
 
 class Jobs:
@@ -60,6 +65,22 @@ class Jobs:
         async def perform(context: JobContext, thread: str) -> None:
             with under_lease(context.job.id):
                 await run(thread)
+
+    def every_minute(self, queues: Iterable[str], run: Callable[[], Awaitable[None]]) -> None:
+        """Have one worker of each queue call `run`. Say so before any of them begins to work."""
+
+        @self._app.task(name=_PERIODIC_TASK)
+        async def perform(timestamp: int) -> None:
+            await run()
+
+        for queue in queues:
+            # With its queueing lock, the minutes that pass while all workers are busy add no jobs.
+            self._app.periodic(
+                cron=EVERY_MINUTE,
+                periodic_id=queue,
+                queue=queue,
+                queueing_lock=f"{_PERIODIC_TASK}:{queue}",
+            )(perform)
 
     async def work(self, queue: str, at_once: int) -> None:
         """Perform jobs. It returns or raises when the database is lost."""

@@ -9,6 +9,7 @@ from tests.servers.replies.editing import Editing
 from tests.servers.replies.finals import Finals
 from tests.servers.replies.history import History
 from tests.servers.replies.past import Past
+from tests.servers.replies.routines import Routines
 from tests.servers.replies.style import Style
 from tests.servers.replies.text import prose, tagged
 
@@ -32,7 +33,7 @@ def blocks_in(call):
     return dict(zip(parts[::2], map(str.strip, parts[1::2]), strict=True))
 
 
-class Writer(Conversation, Editing, Finals, History, Past, Style):
+class Writer(Conversation, Editing, Finals, Routines, History, Past, Style):
     """A script for `ModelServer`, with a method for each step.
 
     `on(step, *replies)` overrides a step: the replies are given in turn, and then the method's
@@ -65,6 +66,8 @@ class Writer(Conversation, Editing, Finals, History, Past, Style):
         is_rule = message.startswith(("i never", "follow this from now on"))
         if is_rule or re.fullmatch(r"(hi|hello|thanks)\W*", message):
             return {"job": "chat", "states_rule": is_rule, "reply": "Hello! Tell me what to write."}
+        if message.startswith(("every ", "每")):
+            return {"job": "routine"}
         if message == "write something":
             return {"job": "vague", "reply": "What should it be about?"}
         if order := re.match(

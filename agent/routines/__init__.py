@@ -1,0 +1,1 @@
+"""Requests that recur: reading one, and working out when it is due."""
