@@ -12,8 +12,9 @@ class Section(TypedDict):
 
 Article = list[Section]  # the first holds the title and whatever precedes the first heading
 
-# "chat" says what was read of a channel or thread, and each "message" is a source of its own.
 Provenance = Literal["file", "link", "discussion", "library", "web", "article", "chat", "message"]
+# "chat" says what was read of a channel or thread, and each "message" is a source of its own.
+CHAT: tuple[Provenance, ...] = ("chat", "message")
 
 
 class Source(TypedDict):

@@ -7,7 +7,7 @@ from itertools import count
 from agent.document.citations import MARK, RUN, cited_sources, reference, render, source_of
 from agent.document.structure import parse, text_of
 from agent.document.text import is_unspaced, outside_code, shortened
-from memory.articles import Passage, Version
+from memory.articles import CHAT, Passage, Version
 from memory.finals import Citations
 
 LONGEST_LABEL = 60  # characters
@@ -31,6 +31,18 @@ def with_citations(version: Version, style: Citations) -> Version:
         case "none":
             text = _rewritten(text, sources, lambda names, stop: stop)
     return version | {"draft": draft | {"sections": parse(text)}, "passages": {}}
+
+
+def without_chat_citations(version: Version) -> Version:
+    """For readers outside the chat, who are not to learn who said what in which channel."""
+    draft = version["draft"]
+    text = text_of(draft["sections"])
+    sources = cited_sources(text, version["passages"])
+    chat = {name: one for name, one in sources.items() if one["provenance"] in CHAT}
+    if not chat:
+        return version
+    sections = parse(_rewritten(text, chat, lambda names, stop: stop))
+    return version | {"draft": draft | {"sections": sections}}
 
 
 def unlinked(version: Version) -> list[str]:

@@ -32,13 +32,14 @@ def size_of(passages: Sequence[Passage]) -> int:
 
 
 async def condensed(
-    passages: list[Passage], tokens: int, purpose: str, context: Context
+    messages: list[Passage], tokens: int, purpose: str, context: Context
 ) -> list[Passage]:
-    """The messages if they fit, or else notes that do. Each note stands for its one message.
+    """The messages if they fit, or else those that matter, or else a note from each of those.
 
     The first round is generous, since the news may all be in one batch. Later ones share the room.
     """
     at_once = min(round(SHARE_OF_CONTEXT * context.models.context_tokens), MOST_AT_ONCE)
+    passages = messages
     for attempt in range(ROUNDS):
         if (size := size_of(passages)) <= tokens:
             return passages
@@ -49,6 +50,10 @@ async def condensed(
             for batch, share in zip(batches, shares, strict=True)
         )
         passages = [note for some in taken for note in some]
+        noted = {note["url"] for note in passages}
+        # People's own words are the better evidence: a claim is checked against these.
+        if size_of(chosen := [one for one in messages if one["url"] in noted]) <= tokens:
+            return chosen
     # A model that will not be brief has each note shortened alike, so that none is lost.
     spare = tokens - size_of([one | {"text": " …"} for one in passages])
     if size_of(passages) <= tokens:

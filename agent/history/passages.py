@@ -1,6 +1,6 @@
 """Messages as passages. Each is a source of its own, so that a citation links to it.
 
-They are never searched alone: the writer sees all of them, or notes from all of them.
+They are never searched alone: the writer sees all of them, or what a model kept on reading all.
 """
 
 import asyncio
@@ -16,7 +16,7 @@ from agent.document.text import shortened
 from agent.history.notes import condensed, size_of
 from agent.sources.ranking import Indexer, split_passages
 from agent.state import State
-from memory.articles import Passage, Passages
+from memory.articles import CHAT, Passage, Passages
 from memory.excerpts import Excerpt, excerpts, is_excerpt
 from memory.threads import ThreadRecords
 
@@ -30,7 +30,7 @@ WITHDRAWN = Passage(title="", url="", provenance="message", text="")
 
 
 def is_chat(passage: Passage) -> bool:
-    return passage["provenance"] in ("chat", "message")
+    return passage["provenance"] in CHAT
 
 
 def chat_ids(passages: Passages) -> list[str]:
@@ -152,12 +152,11 @@ def _cover(excerpt: Excerpt) -> Passage:
 
 
 def _messages(excerpt: Excerpt) -> Iterator[Passage]:
-    """Sorted by title, a channel's messages are in the order in which they were sent."""
     texts = {one["url"]: one["text"] for one in excerpt["messages"]}
     for one in excerpt["messages"]:
-        text = one["text"]
+        text = one["text"].replace("\n", "\n  ")  # so that no line passes for another message
         if answered := texts.get(one["replies_to"]):
-            text = f"Re “{shortened(answered, QUOTED_CHARACTERS)}”: {text}"
+            text = f"Re “{shortened(' '.join(answered.split()), QUOTED_CHARACTERS)}”: {text}"
         if one["at"] < excerpt["since"]:
             text = f"(Before the period.) {text}"
         title = f"{excerpt['name']}, {_moment(one['at'], excerpt):%Y-%m-%d %H:%M}, {one['author']}"

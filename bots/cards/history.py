@@ -16,7 +16,8 @@ def reading_text(
     read: Sequence[Excerpt], refusals: Sequence[CannotRead], words: Words, *, goes_on: bool
 ) -> Markdown:
     refused = dict.fromkeys(refusal_text(refusal, words) for refusal in refusals)
-    ending = words("history.went_on" if goes_on else "history.stopped") if refused else ""
+    went_on = words("history.went_on") if refused else ""
+    ending = went_on if goes_on else words("history.stopped")
     return lines(*(_excerpt(one, words) for one in read), joined(" ", [*refused, ending]))
 
 

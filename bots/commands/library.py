@@ -1,6 +1,8 @@
 """The channel's library: documents that every article there can draw on."""
 
 from agent.research.material import fetch_links, keep_source, key_of
+from agent.sources.chat_links import chat_link
+from agent.sources.fetching import links_in
 from bots.commands.declaration import Command, Declaration, Group
 from bots.events import Event
 from bots.messages import lines, paragraphs, titled
@@ -50,6 +52,7 @@ async def _add(text: str, event: Event, thread: Thread) -> None:
     outcome = lines(
         added and words("library.added", titles=added),
         renewed and words("library.renewed", titles=renewed),
+        words("history.not_for_library") if any(map(chat_link, links_in(text))) else "",
     )
     await thread.answer(event, outcome)
 

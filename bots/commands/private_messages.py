@@ -10,11 +10,17 @@ from memory.excerpts import held_requests
 commands = Group("history")
 
 
+async def _is_awaited(command: Command, event: Event, thread: Thread) -> bool:
+    return bool(await held(thread.records))
+
+
 @commands.add(
     Declaration(
         "share_messages",
         "share private messages|共享私密消息",
         not_as_question=True,
+        applies=_is_awaited,
+        is_in_help=False,
         button=ButtonSpec(("private",), "danger"),
         starts_work=True,
     )

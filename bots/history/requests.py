@@ -1,5 +1,6 @@
 """From a person's message to the excerpts that the graph gets with it."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from agent import clock
@@ -18,6 +19,7 @@ from bots.events import Event
 from bots.history.held import Request, hold
 from bots.history.reading import MAX_SOURCES, keep, read
 from bots.messages import lines
+from bots.platform import PlatformError
 from bots.threads.thread import Thread
 from memory.excerpts import is_excerpt
 
@@ -62,6 +64,9 @@ async def fulfil(
 ) -> tuple[str, ...] | None:
     """Read, and say what was read. Return the excerpts' keys, or None if the request ends here."""
     event, words = request.event, thread.words
+    if event.kind == "message":  # a busy channel can take minutes
+        with suppress(PlatformError):
+            await thread.platform.react(event)
     async with thread.reading.scope():
         reading = await read(
             *(request.wanted, event.sender, thread.place, thread.services),

@@ -4,6 +4,7 @@ from hashlib import sha256
 
 import yaml
 
+from agent.document.citation_styles import without_chat_citations
 from agent.document.citations import without_marks
 from agent.document.front_matter import FRONT_MATTER, fields_in, title_in
 from agent.document.images import placed_in
@@ -20,7 +21,8 @@ from memory.threads import ThreadRecords
 async def post_of(state: State, records: ThreadRecords, channel: ChannelRecords) -> Post:
     """The current version, signed off or not, with the details that are in force now."""
     details = await details_of(state, records, channel)
-    draft = finished(await records.version(state["article"], state["version"]), details)["draft"]
+    version = await records.version(state["article"], state["version"])
+    draft = finished(without_chat_citations(version), details)["draft"]
     text, body = text_of(draft["sections"]), body_of(draft["sections"])
     matter = FRONT_MATTER.match(body)
     alts = {one.name: one.alt for one in placed_in(body)}

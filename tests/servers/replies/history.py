@@ -17,4 +17,5 @@ class History:
     def take_notes(self, call):
         """Keeps the messages that have a figure in them."""
         listed = re.findall(r"^(\d+)\. \(.*?\) (.*)", tagged(call, "messages"), re.MULTILINE)
-        return {"notes": [{"message": n, "text": text} for n, text in listed if "%" in text]}
+        kept = [(number, text) for number, text in listed if "%" in text]
+        return {"notes": [{"message": n, "text": f"Noted: {text[:20]}"} for n, text in kept]}
