@@ -1,5 +1,6 @@
 """A team, their chat and a running bot, for tests that read like the conversation."""
 
+import asyncio
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
@@ -72,6 +73,10 @@ class Team:
         await self._stack.aclose()
 
     async def rest(self):
+        if "COPYDESK_DATABASE_URL" in self.settings:  # a queued job does not count as busy yet
+            async with asyncio.timeout(30):
+                while await self.dispatcher.services.storage.inbox.busy_threads():  # noqa: ASYNC110
+                    await asyncio.sleep(0.02)
         await until(lambda: self.dispatcher.is_idle)
 
     async def _act(self, action, wait):
