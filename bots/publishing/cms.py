@@ -26,6 +26,7 @@ from bots.publishing.markup import Article, Upload, article
 from bots.publishing.names import digest, marker, revision, slug_of
 
 STAMP = re.compile(r"(copydesk-[0-9a-f]{16})-([0-9a-f]{16})-([0-9a-f]{16})")
+_HOST = re.compile(r"^(https?://[^/?#]*)?/?")
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,8 @@ def stamp_in(text: str) -> str:
 def words_digest(title: str, content: str) -> str:
     """Of the words and links, which a site keeps when it rewrites the HTML that it is sent."""
     page = lxml.html.document_fromstring(f"<body>{content}")
-    links = dict.fromkeys(link.get("href") for link in page.iter("a"))
+    # Without their hosts, since Ghost adds its own to a link within the site.
+    links = dict.fromkeys(_HOST.sub("", link.get("href", "")) for link in page.iter("a"))
     return digest("".join(f"{title}{page.text_content()}".split()), list(links))
 
 

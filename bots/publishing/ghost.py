@@ -124,6 +124,8 @@ class Ghost(Cms):
 
     def _held(self, fields: dict[str, Any]) -> Held:
         tags = [tag["id"] for tag in fields["tags"]]
+        # Without the sizes that the editor gives each image once somebody has opened the post.
+        content = re.sub(r'(<img [^>]* loading="lazy")[^>]*', r"\1", fields["html"] or "")
         return Held(
             id=fields["id"],
             status=_STATUSES.get(fields["status"], "draft"),
@@ -131,9 +133,9 @@ class Ghost(Cms):
             address=fields["url"],
             date=fields["published_at"] or "",
             stamp=stamp_in(fields["codeinjection_foot"] or ""),
-            words=words_digest(fields["title"], fields["html"] or ""),
+            words=words_digest(fields["title"], content),
             # Not `updated_at`, which has whole seconds and misses a change of tags.
-            fingerprint=digest(fields["title"], fields["html"], fields["custom_excerpt"], tags),
+            fingerprint=digest(fields["title"], content, fields["custom_excerpt"], tags),
             fields=fields,
         )
 

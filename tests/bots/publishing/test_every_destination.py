@@ -91,6 +91,13 @@ async def test_only_a_confirmation_writes_over_an_edit_or_a_live_post(site, key)
     assert updated["status"] == ("live" if site.destination.can_go_live else "draft")
 
 
+@pytest.mark.parametrize("title", ["为什么我们改用主干开发" * 6, "../🎉"])
+async def test_any_title_can_name_the_post(site, key, title):
+    record = await site.destination.save(replace(short_post(key), title=title, slug=""))
+    assert await site.destination.look(key, record) == record
+    assert "First words." in await site.text(record)
+
+
 async def test_a_post_that_was_removed_comes_back_only_when_confirmed(
     site, key, killed_after_each_write
 ):

@@ -53,6 +53,18 @@ async def test_a_change_of_tags_is_an_edit_and_injected_code_stays(ghost, key):
     assert (await ghost.fields(record))["codeinjection_foot"].startswith("<i>theirs</i><!--")
 
 
+async def test_what_ghost_adds_by_itself_is_no_edit(ghost, key):
+    post = short_post(key, "[About](/about) us.\n\n![Blue](a.png)")
+    await ghost.destination.save(replace(post, images=(Image("a.png", png()),)))
+    record = await ghost.destination.look(key)
+    assert not record["is_edited"]
+
+    sized = (await ghost.text(record)).replace("<img ", '<img width="1200" height="300" ')
+    await ghost.change(record, html=sized)  # as its editor does
+    assert 'width="1200"' in await ghost.text(record)
+    assert not (await ghost.destination.look(key, record))["is_edited"]
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
