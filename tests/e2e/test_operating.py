@@ -16,6 +16,7 @@ from bots.turns import maintenance
 from tests.e2e.team import BY_SECTION
 from tests.servers.chat import until
 from tests.servers.model import KEY, Hang, Says, Status
+from tests.servers.wordpress import WordPressServer
 from tests.servers.writer import verdict
 
 DATA = Path("data")
@@ -97,6 +98,17 @@ async def test_doctor_fails_a_model_that_only_writes_prose(model):
     assert "ok    Data in" in result.output
     assert "Set COPYDESK_MODEL to a model that can reply in JSON" in result.output
     assert "only the terminal will work" in result.output
+
+
+async def test_doctor_tries_a_site_and_setup_gives_its_steps(model):
+    model.script.doctor = {"is_about_cats": True}
+    async with WordPressServer() as site:
+        wrong = site.env | {"COPYDESK_WORDPRESS_PASSWORD": "for logging in"}
+        result = await copydesk("doctor", **model.env, **wrong)
+    assert result.exit_code == 1
+    assert re.search("FAIL  WordPress at .* is an application password", result.output)
+    assert "for logging in" not in result.output
+    assert "Application Passwords" in (await copydesk("setup", "wordpress")).output
 
 
 async def test_trace_lists_threads_and_their_steps(team):
