@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from bots.inbox import storing
 from bots.turns.maintenance import delete_expired
 from memory.routines import Routines
 from tests.e2e.calendar import START, WEEKLY, calendar  # noqa: F401
@@ -90,7 +91,7 @@ async def test_a_private_source_takes_its_owner_s_click(team, calendar):
 
 
 @slow
-async def test_after_downtime_one_run_is_made_up_and_none_is_repeated(team, calendar):
+async def test_after_downtime_one_run_is_made_up_and_none_is_repeated(team, calendar, monkeypatch):
     await calendar.routine()
     calendar.news("First week", "03-19 10:00")
     calendar.news("Third week", "04-02 10:00")
@@ -98,6 +99,7 @@ async def test_after_downtime_one_run_is_made_up_and_none_is_repeated(team, cale
     assert (await calendar.reach("04-05 08:00")).text.count("Draft v1") == 1
     assert all(week in prompts(team, "draft") for week in ("First week", "Third week"))
 
+    monkeypatch.setattr(storing, "OLDEST_REQUEST_SECONDS", 0)  # as short as this retention
     await delete_expired(calendar.storage, retention_days=-1)  # with every event's key
     await team.start()
     for moment in ("04-05 08:01", "03-27 15:00", "04-03 15:00"):  # the clock is set back
