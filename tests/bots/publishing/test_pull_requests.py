@@ -22,6 +22,7 @@ def added(site, record):
     return set(site.server.files(site.branch(record))) - set(site.server.files())
 
 
+@pytest.mark.slow
 async def test_hugo_builds_the_post_that_was_merged_in_gitea(gitea, key, tmp_path):
     if not program("hugo"):
         pytest.skip("Hugo is not installed (.ci/install-sites installs it)")
