@@ -21,18 +21,26 @@ _FIGURE = regex.compile(
     r"(?P<number>\d+(?:[.,]\d+)*)(?: ?(?P<scale>\L<scales>)(?![A-Za-z])|[%％])?",
     scales=list(_POWERS_OF_TEN),
 )
+_VERSION = regex.compile(r"\d+(?:\.\d+)+")
 _SMALL_COUNT = regex.compile(r"\d|10")
 
 
 def figures_missing(text: str, source: str) -> list[str]:
     """The text's figures that neither equal nor round one in the source. "3 ways" is no figure."""
     known = {value for figure in _FIGURE.finditer(source) for value in _values(figure)}
+    versions = set(_VERSION.findall(source))
     return [
         figure[0]
         for figure in _FIGURE.finditer(without_gaps(without_marks(without_code(text))))
         if not _SMALL_COUNT.fullmatch(figure[0])
+        and not any(_names(figure[0], version) for version in versions)
         and not any(_rounds(value, exact) for value in _values(figure) for exact in known)
     ]
+
+
+def _names(figure: str, version: str) -> bool:
+    """A version has no value. "4.12" and "4.12.0" both name 4.12.0."""
+    return "." in figure and f"{version}.".startswith(f"{figure}.")
 
 
 def _values(figure: regex.Match[str]) -> Iterator[Decimal]:

@@ -23,3 +23,9 @@ def test_a_figure_may_round_its_source_in_any_notation(text, source):
 )
 def test_another_figure_is_missing(figure, source):
     assert figures_missing(f"It was {figure} in all.", source) == [figure]
+
+
+def test_a_version_is_found_as_it_is_written():
+    source = "Rolled back 4.13.0 -> v4.12.0, and 12.5.1."
+    assert figures_missing("4.13.0 is gone, and 4.12 is back.", source) == []
+    assert figures_missing("4.13.1 and 4.1 are 12.5% up.", source) == ["4.13.1", "4.1", "12.5%"]
