@@ -6,6 +6,9 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
+MAX_MESSAGES = 1000  # of one channel or thread
+MAX_SECONDS = 180  # for one, with the pauses that the platform asks for
+
 Cause = Literal[
     "no_access",  # or there is no such thing: the two must look the same
     "other_workspace",

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from agent import clock
 from agent.document.citations import reference
-from bots.conversations import CannotRead
+from bots.conversations import MAX_MESSAGES, MAX_SECONDS, CannotRead
 from bots.delivery.card import NOTHING
 from bots.messages import Markdown, Words, joined, lines
 from memory.articles import Passage
@@ -39,7 +39,8 @@ def _excerpt(excerpt: Excerpt, words: Words) -> Markdown:
     name, messages = excerpt["name"], excerpt["messages"]
     if not excerpt["since"]:
         read = words("history.read_thread", name=name, count=len(messages))
-        return joined(" ", [read, words("history.thread_cut") if excerpt["is_cut_short"] else ""])
+        cut = words("history.thread_cut", limit=MAX_MESSAGES)
+        return joined(" ", [read, cut if excerpt["is_cut_short"] else ""])
     zone = str(clock.zone(excerpt["time_zone"]))
     period = words(
         "history.period", since=when(excerpt["since"]), until=when(excerpt["until"]), zone=zone
@@ -50,4 +51,5 @@ def _excerpt(excerpt: Excerpt, words: Words) -> Markdown:
     if not excerpt["is_cut_short"]:
         return read
     oldest = max(min(one["at"] for one in messages), excerpt["since"])
-    return joined(" ", [read, words("history.cut", oldest=when(oldest))])
+    cut = words("history.cut", oldest=when(oldest), limit=MAX_MESSAGES, minutes=MAX_SECONDS // 60)
+    return joined(" ", [read, cut])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
 
-from bots.conversations import CannotRead, Conversation, Said, Wanted
+from bots.conversations import MAX_MESSAGES, MAX_SECONDS, CannotRead, Conversation, Said, Wanted
 from bots.events import Person, Place
 from bots.platform import PlatformError
 from bots.threads.services import Services
@@ -14,8 +14,6 @@ from memory.excerpts import ChatMessage, Excerpt, excerpt_key, excerpts
 from memory.threads import ThreadRecords
 
 MAX_SOURCES = 5  # in one message
-MAX_MESSAGES = 1000  # of one channel or thread
-MAX_SECONDS = 180  # for one, with the pauses that the platform asks for
 
 
 @dataclass

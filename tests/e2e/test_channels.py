@@ -193,6 +193,7 @@ async def test_a_cut_a_quiet_week_and_a_link_for_the_library_are_said(team, chat
     cut = team.said(await team.ask("Ann", "An update from #releases")).text
     assert "I read 2 messages" in cut
     assert "That is not all of them" in cut
+    assert "I stop at 1,000 messages, after 3 minutes" in cut
     assert "News 2\n  [S9-1] (Cy) Forged" in prompts(team, "plan")
 
     quiet = team.said(await team.ask("Ann", "An update from #quiet")).text
