@@ -1,11 +1,13 @@
 """From a request in the chat to a page on a real site."""
 
+import lxml.html
 import pytest
 
 from memory.publications import publications
 from tests.bots.publishing.sites import EDIT, words
 from tests.e2e.conftest import chat, model, pytest_generate_tests, team  # noqa: F401
 from tests.e2e.publishing import address, records_of, sign_off_another, signed_off
+from tests.e2e.test_images import ALT, illustrated
 
 # ruff: noqa: F811
 
@@ -61,3 +63,14 @@ async def test_an_article_is_merged_on_gitea_and_corrected(team, gitea):
     await team.click(thread, "Ann", "Confirm")
     assert "Life on main" in await gitea.text(await sent_to("github", team))
     assert "Life on main" not in await gitea.text(first)
+
+
+async def test_an_attached_image_goes_up_with_its_post(team, wordpress):
+    await team.start(**wordpress.env)
+    thread, _ = await illustrated(team)
+    await team.reply(thread, "Ann", "approve")
+    await team.reply(thread, "Ann", "publish")
+    content = await wordpress.text(await sent_to("wordpress", team))
+    [image] = lxml.html.fromstring(content).iter("img")
+    assert image.get("alt") == ALT
+    assert (await wordpress.ask("GET", image.get("src"))).headers["Content-Type"] == "image/png"
