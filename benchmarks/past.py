@@ -15,7 +15,7 @@ from memory.threads import LedgerEntry, ThreadRecords
 from tests.e2e.team import Team
 from tests.servers.chat import until
 from tests.servers.model import ModelServer
-from tests.servers.postgres import Postgres
+from tests.servers.postgres import Postgres, query
 from tests.servers.replies.past import choosing
 from tests.servers.slack import SlackChat
 from tests.servers.slack_workspace import TEAM
@@ -43,6 +43,8 @@ async def _measure(database, **settings):
                 await team.start(COPYDESK_DATA_DIR=folder, COPYDESK_MONITOR_PORT=0, **settings)
                 none = median([await _answer(team, "empty", "Answered.") for _ in range(RUNS)])
                 await _fill(team.dispatcher.services.storage, chat.workspace.channel("full").id)
+                if url := settings.get("COPYDESK_DATABASE_URL"):
+                    query(url, "ANALYZE store")  # as autovacuum has, in a database that old
                 upgraded = await _answer(team, "full", WANTED)
                 await team.start()
                 restarted = await _answer(team, "full", WANTED)
