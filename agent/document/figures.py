@@ -6,7 +6,7 @@ from decimal import Decimal
 import regex
 
 from agent.document.citations import without_marks
-from agent.document.text import without_code, without_gaps
+from agent.document.text import without_addresses, without_code, without_gaps
 
 _POWERS_OF_TEN = {
     **dict.fromkeys(["k", "K", "thousand", "千"], 3),
@@ -29,9 +29,10 @@ def figures_missing(text: str, source: str) -> list[str]:
     """The text's figures that neither equal nor round one in the source. "3 ways" is no figure."""
     known = {value for figure in _FIGURE.finditer(source) for value in _values(figure)}
     versions = set(_VERSION.findall(source))
+    prose = without_addresses(without_gaps(without_marks(without_code(text))))
     return [
         figure[0]
-        for figure in _FIGURE.finditer(without_gaps(without_marks(without_code(text))))
+        for figure in _FIGURE.finditer(prose)
         if not _SMALL_COUNT.fullmatch(figure[0])
         and not any(_names(figure[0], version) for version in versions)
         and not any(_rounds(value, exact) for value in _values(figure) for exact in known)

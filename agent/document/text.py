@@ -83,6 +83,10 @@ def without_gaps(text: str) -> str:
     return _GAP.sub("", text)
 
 
+def without_addresses(text: str) -> str:
+    return regex.sub(_ADDRESS, "", text)
+
+
 def find_quote(quote: str, text: str) -> str:
     """The quote as the text has it, whatever its case, spacing, emphasis and punctuation."""
     wanted = _tokens(quote)

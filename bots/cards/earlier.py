@@ -16,9 +16,15 @@ _IN_ADDRESSES = "%/:?#@!$&'*+,;="
 
 async def earlier_on_plan(thread: Thread) -> Markdown:
     words, pieces = thread.words, thread.state["brief"].get("earlier", [])
-    entries = [(one["use"], await _entry(one, thread)) for one in pieces]
-    used = [words(f"earlier.{use}", piece=entry) for use, entry in entries if use != "overlap"]
-    covered = [entry for use, entry in entries if use == "overlap"]
+    used, covered, named = [], [], set()
+    for one in pieces:
+        is_new = one["key"] not in named  # its links are given once
+        entry = await _entry(one, thread) if is_new else words("earlier.title", title=one["title"])
+        named.add(one["key"])
+        if one["use"] == "overlap":
+            covered.append(entry)
+        else:
+            used.append(words(f"earlier.{one['use']}", piece=entry))
     return paragraphs(lines(*used), titled(words("earlier.overlap"), covered))
 
 

@@ -17,7 +17,7 @@ from tests.servers.replies.past import choosing, offered
 pytestmark = pytest.mark.on("slack", "discord")
 
 PRICING, FACT = "Why Seats Cost More", "A seat now costs 47 euros."
-ADDRESS = "http://127.0.0.1:9/blog/seats"
+ADDRESS = "http://127.0.0.1:9/2026/03/seats"
 QUESTION = "what have we written about pricing?"
 
 
@@ -70,14 +70,18 @@ async def test_a_follow_up_builds_on_the_piece_and_links_to_its_address(team):
     assert f"Builds on: “{PRICING}”" in team.said(thread).text
     assert ADDRESS in team.said(thread).text
 
-    team.writer.drafts(f"We [raised prices]({ADDRESS}), [twice](http://127.0.0.1:9/invented).")
+    team.writer.drafts(
+        f"We [raised prices]({ADDRESS}) [S1-1]. See [this](http://127.0.0.1:9/invented)."
+    )
     article = (await team.reply(thread, "Bob", "approve")).article
     assert {"plan", "draft"} <= steps_that_saw(team, FACT)
     assert "draft" in steps_that_saw(team, ADDRESS)
     assert f"[raised prices]({ADDRESS})" in article
     assert "invented" not in article
+    assert not steps_that_saw(team, "The cited passage does not have")
 
 
+@pytest.mark.slow
 async def test_a_question_is_answered_from_the_pieces_and_lists_them(team):
     await sign_off(team)
     team.writer.on("intake", {"job": "small", "recalls": True})
@@ -87,6 +91,7 @@ async def test_a_question_is_answered_from_the_pieces_and_lists_them(team):
     assert steps_that_saw(team, FACT) == {"recall", "answer"}
 
 
+@pytest.mark.slow
 async def test_a_format_is_lent_without_its_facts(team):
     await sign_off(team)
     team.writer.on("intake", reading(team, recalls=True))
@@ -128,6 +133,7 @@ async def test_forget_me_ends_the_use_of_one_s_dm_pieces_but_not_of_the_team_s(t
     assert await found_by(team, team.ask, "Ann") == ["The Team's Piece"]
 
 
+@pytest.mark.slow
 async def test_retention_takes_a_piece_with_its_thread(team, monkeypatch):
     await sign_off(team)
     storage = team.dispatcher.services.storage
@@ -179,6 +185,7 @@ async def test_the_model_s_words_find_an_old_piece_that_the_request_s_own_do_not
 
 
 @pytest.mark.on("terminal")
+@pytest.mark.slow
 async def test_a_reply_brings_a_piece_in_or_is_told_that_there_is_none(team):
     await sign_off(team)
     thread = await team.drafted("Bob", "80 words on storage")
@@ -191,6 +198,7 @@ async def test_a_reply_brings_a_piece_in_or_is_told_that_there_is_none(team):
 
 
 @pytest.mark.on("terminal")
+@pytest.mark.slow
 async def test_a_reopened_piece_counts_as_it_was_last_signed_off(team):
     thread = await sign_off(team)
     await team.reply(thread, "Ann", 'replace "47 euros" with "52 euros"', mention=True)

@@ -12,6 +12,7 @@ from agent.document.figures import figures_missing
         ("Some 12,000 came", "11,870 came"),
         ("It weighs 1.25 kg", "Gewicht: 1,25 kg"),
         ("3 ways to run v2.1 on `port 8080` [TK: 40?] [S1-12]", ""),
+        ("[We said so](http://127.0.0.1/2026/03/?p=417) at <http://127.0.0.1/55>", ""),
     ],
 )
 def test_a_figure_may_round_its_source_in_any_notation(text, source):
