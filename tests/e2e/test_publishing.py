@@ -145,9 +145,9 @@ async def test_a_time_is_read_in_its_senders_zone_and_must_still_be_ahead(team, 
     await team.reply(thread, "Ann", "publish")
     assert "time zone" in (await team.reply(thread, "Ann", "schedule 2099-07-03 09:00")).text
     assert "has passed" in (await team.reply(thread, "Ann", "schedule 2020-07-03 9:00 UTC")).text
+    await team.reply(thread, "Ann", "timezone Berlin")
     assert "a day and a time" in (await team.reply(thread, "Ann", "schedule 2099-02-30 9:00")).text
-    typed = "schedule 2099-07-03 09:00 Berlin"
-    question = await say_plainly(team, thread, "Ann", "Friday at 9, Berlin time", typed)
+    question = await say_plainly(team, thread, "Ann", "Friday at 9", "schedule 2099-07-03 09:00")
     assert "Friday 3 July 2099 at 09:00 (Europe/Berlin)" in question.text
     with monkeypatch.context() as later:
         later.setattr(clock, "now", lambda: datetime(2099, 7, 3, 8, tzinfo=UTC))
