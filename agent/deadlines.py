@@ -44,13 +44,14 @@ def due_at(deadline: Deadline) -> datetime:
 
 
 def remind_at(deadline: Deadline) -> datetime:
-    """The first of the usual times that was still ahead when it was set, or the deadline itself."""
+    """The first of the usual times that was still ahead when it was set, or else halfway to it."""
     due = due_at(deadline)
     if deadline["time"]:
         usual = [(due.astimezone(UTC) - NOTICE).astimezone(due.tzinfo)]
     else:
         usual = [_on_the_day(deadline, hour) for hour in REMINDER_TIMES]
-    return next((one for one in usual if one.timestamp() > deadline["set_at"]), due)
+    halfway = datetime.fromtimestamp((deadline["set_at"] + due.timestamp()) / 2, due.tzinfo)
+    return next((one for one in usual if one.timestamp() > deadline["set_at"]), halfway)
 
 
 def _on_the_day(deadline: Deadline, hour: time) -> datetime:

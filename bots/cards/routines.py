@@ -41,18 +41,20 @@ def proposal_card(proposal: Proposal, *, lead: str = "") -> Card:
     return Card(text, buttons_for=proposal["gate"])
 
 
-def next_text(routine: Routine, words: Words) -> Markdown:
-    if routine["paused_at"]:
-        return words("routine.is_paused")
+def next_text(routine: Routine, words: Words, key: str = "routine.next") -> Markdown:
     due = next_run(routine["schedule"], clock.now().timestamp())
-    return words("routine.next", when=moment_text(due, words))
+    return words(key, when=moment_text(due, words))
 
 
 def routine_line(routine: Routine, link: Markdown, words: Words) -> Markdown:
+    if routine["paused_at"]:
+        standing = words("routine.listed_paused")
+    else:
+        standing = next_text(routine, words, "routine.listed_next")
     about = [
         words("routine.name", number=routine["number"], title=routine["title"]),
         schedule_text(routine["schedule"], words),
-        next_text(routine, words),
+        standing,
         routine["owner"]["name"],
         link,
     ]

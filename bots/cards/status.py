@@ -2,9 +2,11 @@
 
 from agent.state import State, has_work_left, title
 from bots.cards.common import gate_name
+from bots.cards.deadlines import when_due
 from bots.messages import Markdown, Words, lines
 from bots.threads.spending import article_spending, cost_of, tokens_of
 from bots.threads.thread import Thread
+from memory.deadlines import deadlines
 
 
 def signed(state: State, words: Words) -> Markdown:
@@ -46,4 +48,6 @@ async def status_text(thread: Thread) -> Markdown:
         names = words.listed((await whose_turn(thread)).values())
         standing = words("status.waiting", names=names, what=gate_name(state["gate"], words))
     heading = words("status.title", title=title(state)) if title(state) else ""
-    return lines(heading, standing, words("status.used", usage=await _usage(thread)))
+    deadline = await deadlines(thread.records.store).get(thread.place.id)
+    due = words("deadline.shown", when=when_due(deadline, words)) if deadline else ""
+    return lines(heading, standing, due, words("status.used", usage=await _usage(thread)))

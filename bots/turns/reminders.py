@@ -87,7 +87,8 @@ async def _remind_of_deadline(event: Event, thread: Thread) -> None:
     elif state["asked"] or not state["gate"]:
         standing = words("deadline.needs_answer")
     else:
-        standing = words("deadline.waits", what=gate_name(state["gate"], words))
+        names = words.listed((await whose_turn(thread)).values())
+        standing = words("deadline.waits", what=gate_name(state["gate"], words), names=names)
     text = words(
         "deadline.late_reminder" if due_at(deadline) < clock.now() else "deadline.reminder",
         title=title(state) or shortened(state["brief"]["request"], LONGEST_TITLE),

@@ -26,9 +26,11 @@ async def test_a_deadline_is_listed_and_reminds_whoever_s_turn_it_is_once(team, 
     assert "Deadline: Friday 20 March. I'll remind" in team.said(thread).text
     assert "due Friday 20 March" in await calendar.whispered("Bob", "articles")
 
+    assert "Deadline: Friday 20 March" in (await team.reply(thread, "Bob", "status")).text
+
     assert not (await calendar.reach("03-20 08:59")).posts
     reminder = await calendar.reach("03-20 09:00")
-    assert "is due Friday 20 March, and plan v1 is waiting" in reminder.text.replace("Plan", "plan")
+    assert "is due Friday 20 March, and plan v1 is waiting for Ann" in reminder.text
     assert pings(reminder) == ["Ann"]
     await team.start()
     assert not (await calendar.reach("03-21 09:00")).posts

@@ -71,6 +71,7 @@ async def test_a_weekly_update_is_drafted_in_the_last_approved_format(
     assert "Search is faster" not in tagged(team.calls("draft")[0], "passages")
 
 
+@slow
 async def test_a_private_source_takes_its_owner_s_click(team, calendar):
     calendar.news("We are buying Initech", "03-19 10:00", "private-deals", "Ann")
     request = WEEKLY.replace("releases", "private-deals")
@@ -136,6 +137,7 @@ async def test_a_routine_is_changed_paused_resumed_and_removed(team, calendar):
 
     assert "owner or an admin" in (await team.reply(home, "Bob", "pause routine 1")).text
     assert "is paused" in (await team.reply(home, "Root", "pause routine 1")).text
+    assert "· paused ·" in await calendar.whispered("Ann", "routines")
     assert not (await calendar.reach("03-24 12:00")).posts
     assert "Monday 30 March" in (await team.reply(home, "Ann", "resume this routine")).text
     assert not (await calendar.reach("03-24 12:01")).posts
@@ -222,6 +224,14 @@ async def test_routines_stay_with_those_who_can_see_them_and_are_forgotten(team,
     await team.ask("Bob", WEEKLY)
     await delete_expired(calendar.storage, retention_days=-1)
     assert await calendar.stored("routines") == []
+
+
+@slow
+@pytest.mark.on("discord")
+async def test_none_is_set_where_a_run_could_open_no_thread_as_private(team, chat):
+    direct = await team.dm("Ann", WEEKLY)
+    private = await team._act(chat.private_thread("Ann", WEEKLY), wait=True)
+    assert all("can't do from here" in team.said(one).text for one in (direct, private))
 
 
 @slow
