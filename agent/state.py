@@ -36,6 +36,7 @@ class Reply(TypedDict):
     time_zone: NotRequired[str]  # its sender's IANA zone; empty if that is not known
     recalls: NotRequired[bool]  # it refers to the team's earlier pieces
     search: NotRequired[str]  # the model's wider words for what it needs looked up
+    may_need_chat: NotRequired[bool]  # nothing has asked yet whether it wants a channel read
     event: NotRequired[dict[str, Any]]  # what the bot needs to hand a part of it back to itself
 
 

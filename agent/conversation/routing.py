@@ -12,6 +12,7 @@ from agent.document.structure import heading_of
 from agent.editing.images import attached, placed
 from agent.editing.typed import is_typed_edit
 from agent.final.details import details_of
+from agent.history.asking import may_need_chat, with_chat_need
 from agent.history.passages import names_among
 from agent.past.archive import has_past
 from agent.past.lookup import with_lookup
@@ -90,6 +91,7 @@ async def _read(reply: Reply, state: State, context: Context) -> Routing:
     uploads = [await context.thread.uploads.get(key) for key in reply["uploads"]]
     images, in_draft = await attached(state, context.thread), placed(state)
     may_recall = await has_past(context, article=state["article"], person=reply["by"]["key"])
+    asks_for_chat = may_need_chat([reply]) and not reply.get("has_copy")  # which is taken in once
     briefing = Briefing(state, context, Style())
     prompt = briefing.prompt(
         "understand",
@@ -114,12 +116,14 @@ async def _read(reply: Reply, state: State, context: Context) -> Routing:
         images=[one for name, one in images.items() if name not in in_draft],
         details=await details_of(state, context.thread, context.channel),
         has_past=may_recall,
+        may_need_chat=asks_for_chat,
         chats=await names_among(reply["uploads"], context.thread),
         reply=reply,
         now=clock.said_at(reply),
         message=_abridged(reply["text"], context.models.context_tokens // 4),
     )
-    return await context.models.fill(prompt, with_lookup(Routing) if may_recall else Routing)
+    form = with_chat_need(Routing) if asks_for_chat else Routing
+    return await context.models.fill(prompt, with_lookup(form) if may_recall else form)
 
 
 def _abridged(text: str, tokens: int) -> str:

@@ -13,6 +13,7 @@ from agent.conversation.routing import Routing, route
 from agent.conversation.talk import exchanges, folded
 from agent.editing.copies import take_copies
 from agent.editing.images import attached
+from agent.history.asking import again_with_chat, needs_chat
 from agent.past.lookup import with_reading_of
 from agent.past.using import for_reply
 from agent.research.material import is_only_links, take_in
@@ -49,6 +50,10 @@ async def understand(state: State, context: Context) -> Next:
     if state["stage"] in ("idle", "asking"):
         return await _before_any_article(spoken, state, context)
     work = await _work(spoken, state, context)
+    # A message that is brought again joins the talk then.
+    notices = (work.update or {}).get("notices", [])
+    again = {one["values"]["reply"]["key"] for one in notices if one["kind"] == "with_chat"}
+    talk = [one for one in talk if one.get("key") not in again]
     return _with(work, {"replies": []} | await folded(talk, state, context))
 
 
@@ -86,7 +91,10 @@ async def _work(replies: Sequence[Reply], state: State, context: Context) -> Com
     overheard = [reply for reply in replies if is_overheard(reply, state)]
     copies = await take_copies([one for one in replies if one not in overheard], state, context)
     routed = await _routed([*overheard, *copies.rest], state, context)
+    lacking = [reply for reply, routing in routed if needs_chat(routing)]
+    routed = [(reply, routing) for reply, routing in routed if not needs_chat(routing)]
     agenda = agenda_of(routed, state)
+    agenda.notices += again_with_chat(lacking)
     agenda.changes[:0] = copies.comments
     has_new_sources, about_sources = await _take_sources(routed, state, context)
     about_images = await _images_left(routed, state, context)

@@ -4,9 +4,9 @@ import json
 import re
 from contextlib import suppress
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, create_model
 from pydantic_core import ErrorDetails, SchemaValidator
 
 Form = TypeVar("Form", bound=BaseModel)
@@ -17,6 +17,16 @@ _OBJECT_START = re.compile(r'\{\s*["}]')
 
 class NoJson(ValueError):
     pass
+
+
+def extended(form: type[Form], fields: type[BaseModel]) -> type[Form]:
+    """The form with further fields, under its own name."""
+    return cast(type[Form], _joined((form, fields)))
+
+
+@cache
+def _joined(forms: tuple[type[BaseModel], ...]) -> type[BaseModel]:
+    return create_model(forms[0].__name__, __base__=forms)
 
 
 def read_form(text: str, form: type[Form]) -> Form:

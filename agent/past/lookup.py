@@ -1,13 +1,9 @@
 """What a message needs looked up. The call that reads the message says so, at no further cost."""
 
-from functools import cache
-from typing import Any, TypeVar, cast
+from pydantic import BaseModel
 
-from pydantic import BaseModel, create_model
-
+from agent.llm.forms import Form, extended
 from agent.state import Reply
-
-Form = TypeVar("Form", bound=BaseModel)
 
 
 class Lookup(BaseModel):
@@ -17,11 +13,9 @@ class Lookup(BaseModel):
     search: str = ""
 
 
-@cache
 def with_lookup(form: type[Form]) -> type[Form]:
     """For a channel that has past pieces. Elsewhere a form stays as it is."""
-    bases: tuple[Any, ...] = (form, Lookup)
-    return cast(type[Form], create_model(form.__name__, __base__=bases))
+    return extended(form, Lookup)
 
 
 def with_reading_of(reply: Reply, reading: BaseModel) -> Reply:

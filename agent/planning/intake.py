@@ -10,6 +10,7 @@ from agent.briefing import EXCHANGES_SHOWN, Briefing, briefed, clipped
 from agent.context import Context
 from agent.deadlines import set_deadline
 from agent.document.citations import without_references
+from agent.history.asking import again_with_chat, may_need_chat, needs_chat, with_chat_need
 from agent.history.passages import names_among
 from agent.llm.types import Prompt
 from agent.past.archive import has_past
@@ -42,7 +43,11 @@ async def intake(state: State, context: Context) -> Next:
     has_material = bool(attachment or chats) or await _has_material(state, context)
     may_recall = await has_past(context, article=state["article"], person=request["by"]["key"])
     prompt = _prompt(briefing, attachment, chats, has_material, may_recall)
-    reading = await context.models.fill(prompt, with_lookup(Reading) if may_recall else Reading)
+    form = with_chat_need(Reading) if may_need_chat(state["replies"]) else Reading
+    reading = await context.models.fill(prompt, with_lookup(form) if may_recall else form)
+    if needs_chat(reading) and reading.job != "routine":
+        again = {"replies": [], "notices": again_with_chat(state["replies"])}
+        return Command(goto="listen", update=again)
     request = with_reading_of(request, reading)
     learning = [notice("states_rule", reply=one) for one in state["replies"] if reading.states_rule]
     done: Update = {"replies": [], "asked": "", "notices": learning}
@@ -170,6 +175,7 @@ def _prompt(
         chats=chats,
         has_material=has_material,
         has_past=may_recall,
+        may_need_chat=may_need_chat(state["replies"]),
         now=clock.said_at(state["replies"][-1]),
         habits=briefing.style.habits(),
         asked=state["asked"],

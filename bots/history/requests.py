@@ -29,18 +29,28 @@ def named_in(event: Event) -> list[str]:
     return [*event.channels, *filter(chat_link, links_in(event.text))]
 
 
+def may_need_chat(event: Event, state: State) -> bool:
+    """Whether it is left to the graph to notice that a message wants a channel read."""
+    is_settled = event.excerpts is not None or _wants_chat(event) or _may_correct_the_reading(state)
+    return bool(event.text) and not is_settled and event.place.platform != "terminal"
+
+
+def _wants_chat(event: Event) -> bool:
+    return event.needs_chat or bool(named_in(event))
+
+
 async def excerpts_for(reply: Reply, event: Event, thread: Thread) -> tuple[str, ...] | None:
     """The keys of the chat that a message wants read. None if it ends here, which has been said."""
     if event.excerpts is not None:
         return event.excerpts
-    if not (named_in(event) or _may_correct_the_reading(thread.state)):
+    if not (_wants_chat(event) or _may_correct_the_reading(thread.state)):
         return ()
     try:
         request = await _request(reply, event, thread)
     except (ModelError, Halted) as error:
         if thread.reading.is_cancelled:
             raise
-        if not named_in(event):  # the graph meets the same failure, and there it has a Retry
+        if not _wants_chat(event):  # the graph meets the same failure, and there it has a Retry
             return ()
         why = halt_text(Halt(cause=error.cause, detail=error.detail), thread.words)
         await thread.answer(event, lines(why, thread.words("history.send_again")))

@@ -15,7 +15,7 @@ from bots.commands.registry import DECLARATIONS
 from bots.delivery.card import Card
 from bots.events import Event
 from bots.history.forgetting import drop_erased
-from bots.history.requests import excerpts_for
+from bots.history.requests import excerpts_for, may_need_chat
 from bots.messages import Markdown
 from bots.platform import Refused
 from bots.routines.runs import is_first_draft_of_run
@@ -137,16 +137,32 @@ async def _with_material(
 ) -> Reply | None:
     if (excerpts := await excerpts_for(reply, event, thread)) is None:
         return None
+    if event.uploads is not None:
+        reply["uploads"] += event.uploads
+    elif not await _take_attachments(reply, event, thread):
+        return None
+    elif not is_ours and thread.state["stage"] == "idle" and event.place.audience != "direct":
+        await _read_discussion(event, thread)
+    if excerpts:
+        reply["uploads"] += excerpts
+        reply["event"]["excerpts"] = list(excerpts)  # a part that must wait reads nothing again
+    reply["may_need_chat"] = may_need_chat(event, thread.state)
+    await note_repetition(thread.records, reply["text"])
+    return reply
+
+
+async def _take_attachments(reply: Reply, event: Event, thread: Thread) -> bool:
+    """Add them to the reply, and say whether there is anything for the graph to do."""
     files = await read_attachments(event, thread, keeps_images=True)
     if not (event.text or files.documents) and files.images:
-        return None
+        return False
     if files.causes and not (files.documents or files.images):
         # A draft is not to be changed on the word of a file that could not be read.
         if thread.state["version"] and set(files.causes) != {"unsupported"}:
             await thread.answer(event, thread.words("unreadable.untouched"))
-            return None
+            return False
         if not event.text:
-            return None
+            return False
     for position, document in enumerate(files.documents):
         if _is_long_paste(document, event, thread):
             reply["text"], key = document.text, paste_key(event.key)
@@ -154,13 +170,7 @@ async def _with_material(
             reply["uploads"].append(key := f"{event.key}:{position}")
         upload = Upload(name=document.title, text=document.text, comments=list(document.comments))
         await thread.records.uploads.put(key, upload | {"own_title": document.own_title})
-    if excerpts:
-        reply["uploads"] += excerpts
-        reply["event"]["excerpts"] = list(excerpts)  # a part that must wait reads nothing again
-    if not is_ours and thread.state["stage"] == "idle" and event.place.audience != "direct":
-        await _read_discussion(event, thread)
-    await note_repetition(thread.records, reply["text"])
-    return reply
+    return True
 
 
 def _is_long_paste(document: Document, event: Event, thread: Thread) -> bool:

@@ -12,6 +12,7 @@ from bots.commands.registry import DECLARATIONS, confirming
 from bots.delivery.card import Card
 from bots.events import Event, Person
 from bots.threads.thread import Thread
+from memory.excerpts import is_excerpt
 
 
 async def refer_command(thread: Thread, key: str, *, reply: Reply, typed: str, files: bool) -> str:
@@ -34,6 +35,18 @@ async def refer(thread: Thread, key: str, *, reply: Reply, files: bool, read_as:
         {} if files else {"attachments": ()}
     )
     await thread.receive(event.model_copy(update=changed))
+
+
+async def refer_with_chat(thread: Thread, key: str, *, reply: Reply) -> None:
+    """Bring a whole message again, to have the channel that it means read first."""
+    changed = {
+        "key": f"{key}:referral",
+        "needs_chat": reply.get("may_need_chat", False),
+        "uploads": tuple(one for one in reply["uploads"] if not is_excerpt(one)),
+        "original": reply["original"],
+        "read_as": reply.get("read_as", ""),
+    }
+    await thread.receive(event_of(reply, thread).model_copy(update=changed))
 
 
 def event_of(reply: Reply, thread: Thread) -> Event:

@@ -19,7 +19,7 @@ from bots.threads.thread import Thread
 from bots.turns.branching import branch
 from bots.turns.interruptions import watching_inbox
 from bots.turns.progress import clear_progress, describe, showing_progress
-from bots.turns.referrals import refer, refer_command
+from bots.turns.referrals import refer, refer_command, refer_with_chat
 
 log = logging.getLogger(__name__)
 
@@ -88,6 +88,8 @@ async def deliver(thread: Thread) -> None:
                 to_confirm.append(await refer_command(thread, key, **notice["values"]))
             case "later":
                 await refer(thread, key, **notice["values"])
+            case "with_chat":
+                await refer_with_chat(thread, key, **notice["values"])
             case "deadline":
                 await thread.post(key, await deadline_card(thread, **notice["values"]))
             case "states_rule":

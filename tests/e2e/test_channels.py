@@ -1,4 +1,4 @@
-"""Channels and threads as sources. `tests/postgres` runs the first three on Postgres too."""
+"""Channels and threads as sources. `tests/postgres` runs these on Postgres too."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -8,6 +8,7 @@ import pytest
 from agent.sources.fetching import Fetcher
 from bots.history import reading
 from bots.turns.maintenance import delete_expired
+from tests.servers.replies.conversation import routed
 from tests.servers.replies.text import tagged
 from tests.servers.wordpress import WordPressServer
 
@@ -138,6 +139,67 @@ async def test_a_linked_thread_is_summarised_and_a_channel_then_written_from(tea
     assert "drop IE" not in prompts(team, "plan")
 
 
+@both
+async def test_a_channel_that_is_meant_in_plain_words_is_read(team, chat):
+    chat.earlier("Bob", "Search is faster", ago=DAY)
+    chat.earlier("Dee", "Tickets fell by half", channel="support", ago=DAY)
+    team.writer.on("intake", {"job": "write", "needs_chat": True})
+    request, notes = "Write the update from this channel", {"notes.md": b"The update: Kiwi ships."}
+    thread = await team.ask("Ann", request, channel="releases", files=notes)
+    assert "I read 1 message in #releases" in team.said(thread).text
+    assert all(one in prompts(team, "plan") for one in ("Search is faster", "Kiwi ships"))
+    assert tagged(team.calls("plan")[0], "request") == request
+
+    await team.reply(thread, "Ann", "approve")
+    team.writer.on("understand", routed("change", needs_chat=True))
+    team.writer.on("choose_chat", {"sources": [{"where": "#support"}]})
+    answer = await team.reply(thread, "Ann", "shorten section 1, with what support has said")
+    assert "Draft v2" in answer.text
+    [scope] = team.calls("scope")
+    assert "Tickets fell by half" in scope.user
+    assert team.calls("understand")[-1].user.count("what support has said") == 1
+
+
+@pytest.mark.slow
+@pytest.mark.on("slack", "discord")
+async def test_plain_words_get_the_same_checks_and_are_asked_about_once(team, chat):
+    chat.earlier("Ann", "We are buying Initech", channel="private-deals", ago=60)
+    team.writer.always("intake", lambda call: team.writer.intake(call) | {"needs_chat": True})
+    assert "Plan v1" in team.said(await team.ask("Ann", "80 words on channels")).text
+    assert [call.step for call in team.calls()] == ["intake", "choose_chat", "intake"]
+
+    team.writer.always("choose_chat", {"sources": [{"where": "#private-deals"}]})
+    request = "An update from the deals channel"
+    assert "I can't read that" in team.said(await team.ask("Bob", request)).text
+    thread = await team.ask("Ann", request)
+    assert team.said(thread).buttons == [SHARE]
+    assert "Initech" not in prompts(team)
+    assert "Plan v1" in (await team.click(thread, "Ann", SHARE)).text
+    assert "Initech" in prompts(team, "plan")
+
+
+@pytest.mark.slow
+@pytest.mark.on("slack", "discord")
+async def test_who_has_lost_access_since_asking_cannot_confirm(team, chat, platform):
+    chat.earlier("Ann", "We are buying Initech", channel="private-deals", ago=60)
+    thread = await team.ask("Ann", "Write an update from #private-deals")
+    if platform == "slack":
+        chat.workspace.channel("private-deals").members.remove(chat.person_id("Ann"))
+    else:
+        chat.world.channel("private-deals").insiders.remove(chat.person_id("Ann"))
+    assert "I can't read that" in (await team.click(thread, "Ann", SHARE)).text
+    assert "Initech" not in prompts(team) + await stored(team)
+
+
+@pytest.mark.slow
+@pytest.mark.on("discord")
+async def test_a_missing_permission_is_named(team, chat):
+    chat.earlier("Bob", "Hello")
+    chat.world.channel("releases").no_history = {chat.world.bot.id}
+    assert "Read Message History" in team.said(await team.ask("Ann", "Sum up #releases")).text
+    assert "Plan v1" in team.said(await team.ask("Ann")).text
+
+
 @pytest.mark.on("slack")
 async def test_a_channel_that_is_no_source_is_not_read(team, chat):
     chat.earlier("Bob", "Lunch?", channel="general")
@@ -148,7 +210,7 @@ async def test_a_channel_that_is_no_source_is_not_read(team, chat):
 
 
 @pytest.mark.slow
-@pytest.mark.on("slack")
+@pytest.mark.on("slack", "discord")
 async def test_a_busy_week_is_read_whole_and_its_period_can_be_corrected(team, chat):
     chat.earlier("Bob", "Churn was 9%", ago=9 * DAY)
     for n in range(300):
@@ -214,7 +276,7 @@ async def test_notes_stand_in_where_even_the_messages_that_matter_are_too_long(t
 
 
 @pytest.mark.slow
-@pytest.mark.on("slack")
+@pytest.mark.on("slack", "discord")
 async def test_a_site_is_sent_no_citation_of_a_message(team, chat):
     chat.earlier("Bob", "Search is 31% faster", ago=DAY)
     team.writer.on("draft", lambda c: team.writer.draft(c, f"It is 31% faster {id_of('31%', c)}."))

@@ -3,12 +3,7 @@
 import pytest
 
 from tests.e2e.team import Team
-from tests.e2e.test_channels import (  # noqa: F401
-    nothing_is_fetched,
-    test_a_linked_thread_is_summarised_and_a_channel_then_written_from,
-    test_an_update_is_written_from_a_channel_and_later_forgotten,
-    test_private_messages_wait_for_their_asker_s_confirmation,
-)
+from tests.e2e.test_channels import *  # noqa: F403
 
 pytestmark = pytest.mark.slow
 
