@@ -100,7 +100,14 @@ class Cms(ABC):
 
     async def _find(self, key: str, known: Record | None) -> Held | None:
         held = await self.fetch(known["id"]) if known else None
-        return held if held and held.status != "gone" else await self.search(marker(key))
+        if known and held and held.status != "gone" and _is_ours(held, key, known):
+            return held
+        return await self.search(marker(key))
+
+
+def _is_ours(held: Held, key: str, known: Record) -> bool:
+    """Once the settings name another site, the number that we kept is somebody else's post."""
+    return held.stamp.startswith(marker(key)) if held.stamp else held.link == known["link"]
 
 
 def stamp_for(post: Post, title: str, content: str) -> str:

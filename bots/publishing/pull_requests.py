@@ -119,6 +119,8 @@ class PullRequests:
     async def _find(self, key: str, known: Record | None, base_head: str) -> Found | None:
         """The latest round that has a pull request."""
         pull = await self._repository.pull(int(known["id"])) if known else None
+        if known and not (pull and pull.link == known["link"]):  # it was in another repository
+            pull, known = None, None
         number = known["written"]["notes"]["round"] if known else 0
         while not (pull and pull.is_open):
             if not (later := await self._repository.pulls_from(_branch(key, number + 1))):

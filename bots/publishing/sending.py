@@ -61,7 +61,8 @@ class Sender:
         except NeedsConfirmation as question:
             await self._note(question.record)
             raise
-        if before and before["fingerprint"] == fingerprint(self.post) and not confirmed:
+        is_same = known and known["link"] == record["link"] and not confirmed
+        if before and is_same and before["fingerprint"] == fingerprint(self.post):
             event = before["event"]  # it was there already
         await self._keep(record, self.version, fingerprint(self.post), event)
         return record

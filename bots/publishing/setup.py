@@ -4,8 +4,8 @@ from bots.publishing.destination import Cause, SiteError
 
 STEPS = {
     "wordpress": """\
-1. In WordPress, add a user for Copydesk with the role Author. A Contributor can make drafts, but
-   cannot upload images or go live.
+1. In WordPress, add a user for Copydesk with the role Author, or Editor if you will change its
+   posts' bylines. A Contributor can make drafts, but cannot upload images or go live.
 2. On that user's profile, under Application Passwords, add one named Copydesk. WordPress offers
    this only over HTTPS.
 3. Put these in .env:

@@ -133,7 +133,7 @@ class WordPress(Cms):
             id=str(fields["id"]),
             status=_STATUSES.get(fields["status"], "draft"),
             link=f"{self._home}wp-admin/post.php?post={fields['id']}&action=edit",
-            address=fields["link"],
+            address="" if fields["status"] == "private" else fields["link"],
             date=f"{fields['date_gmt']}+00:00",
             stamp=stamp_in(content),
             words=words_digest(unescape(title), content),

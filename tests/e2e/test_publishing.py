@@ -223,7 +223,7 @@ async def test_a_deleted_post_is_made_again_only_after_a_yes(team, site):
     await team.reply(thread, "Ann", "发布")
     site.edit(1, status="trash")
     assert "已不在 WordPress 上" in (await team.reply(thread, "Ann", "上线")).text
-    assert "已从 WordPress 删除" in (await team.reply(thread, "Ann", "状态")).text
+    assert "已不在 WordPress 上" in (await team.reply(thread, "Ann", "状态")).text
     assert "新草稿" in (await team.reply(thread, "Ann", "发布")).text
     assert site.writes == ["create"]
     await team.reply(thread, "Ann", "确认")

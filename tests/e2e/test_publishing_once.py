@@ -9,10 +9,14 @@ from aiohttp import web
 
 from bots.publishing import api
 from bots.turns import maintenance
+from tests.bots.publishing.posts import short_post
+from tests.bots.publishing.sites import HUGO_SITE, GitHubSite
 from tests.e2e.publishing import sign_off_another, signed_off, site, team  # noqa: F401
 from tests.fixtures.formats import HERE, load_sqlite
 from tests.fixtures.upgrading import UpgradedTeam
 from tests.servers.chat import until
+from tests.servers.github import GitHubServer
+from tests.servers.wordpress import WordPressServer
 
 # ruff: noqa: F811
 
@@ -86,6 +90,32 @@ async def test_a_site_that_goes_down_after_a_write_is_not_said_to_have_refused(t
     await sign_off_another(team, thread)
     assert "v2 is a **draft**" in (await team.reply(thread, "Ann", "publish")).text
     assert site.writes == ["create", "update"]
+
+
+async def test_a_post_with_the_same_number_on_the_next_site_is_left_alone(team, site):
+    thread = await signed_off(team)
+    await team.reply(thread, "Ann", "publish")
+    async with WordPressServer() as production:
+        theirs = site.posts[1] | {"title": "Embargoed", "content": "<p>Theirs.</p>"}
+        production.posts[1], production._last_id = dict(theirs), 1
+        await team.start(**production.env)
+        assert "no longer on WordPress" in (await team.reply(thread, "Ann", "go live")).text
+        assert "as a new draft" in (await team.reply(thread, "Ann", "publish")).text
+        await team.reply(thread, "Ann", "confirm")
+        assert (production.writes, production.posts[1]) == (["create"], theirs)
+
+
+@pytest.mark.slow
+async def test_the_next_repository_gets_its_own_pull_request(team, site):
+    async with GitHubServer(HUGO_SITE) as trial, GitHubServer(HUGO_SITE) as production:
+        await team.start(**trial.env)
+        thread = await signed_off(team)
+        await team.reply(thread, "Ann", "publish github")
+        await GitHubSite(production).destination.save(short_post("theirs"))
+        await team.start(**production.env)
+        answer = await team.reply(thread, "Ann", "publish github")
+        assert answer.text.startswith("v1 is in a **pull request**")
+        assert production.pulls[1]["html_url"] in answer.text
 
 
 @pytest.mark.slow

@@ -67,6 +67,37 @@ async def test_a_post_with_the_same_slug_is_not_taken_for_ours(wordpress, key):
 
 
 @pytest.mark.slow
+async def test_a_post_is_known_by_its_number_only_on_its_own_site(wordpress, key):
+    destination = wordpress.destination
+    record = await destination.save(short_post(key))
+    moved = record | {"link": "http://127.0.0.1/old/wp-admin/post.php"}
+    assert await destination.look(key, moved) == record
+    assert (await destination.look(f"{key}-other", record))["status"] == "gone"
+
+    await wordpress.api("POST", f"posts/{record['id']}", {"content": "Without the marker."})
+    assert (await destination.look(key, record))["is_edited"]
+    assert (await destination.look(key, moved))["status"] == "gone"
+
+
+@pytest.mark.slow
+async def test_a_private_post_has_no_address_for_readers(wordpress, key):
+    record = await wordpress.destination.save(short_post(key))
+    await wordpress.api("POST", f"posts/{record['id']}", {"status": "private"})
+    record = await wordpress.destination.look(key, record)
+    assert (record["status"], record["address"]) == ("live", "")
+
+
+@pytest.mark.slow
+async def test_a_post_under_another_byline_needs_the_role_editor(wordpress, key):
+    record = await wordpress.destination.save(short_post(key))
+    await wordpress.api("POST", f"posts/{record['id']}", {"author": 1})
+    new = short_post(key, "New.")
+    assert await cause(wordpress.destination.save(new, record)) == "permission"
+    await wordpress.as_role("editor").save(new, record)
+    assert (await wordpress.api("GET", f"posts/{record['id']}"))["author"] == 1
+
+
+@pytest.mark.slow
 async def test_a_restored_revision_and_unsaved_typing_count_as_edits(wordpress, key):
     destination = wordpress.destination
     record = await destination.save(short_post(key))
