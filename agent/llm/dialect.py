@@ -12,9 +12,13 @@ _OPTIONAL = ("temperature", "frequency_penalty", "stream_options")
 _FORMATS = ("schema", "schema without bounds", "any JSON", "none")
 _ABOUT_FORMAT = re.compile(
     r"response.format|schema|grammar|structured|json.(mode|object)|max(length|items)"
+    r"|\$defs|\$ref|anyof|additionalproperties"
 )
+_VAGUE = re.compile(r"invalid (argument|param)|provider returned error|^bad request\W*$")
+_ABOUT_CAP_NAME = re.compile(r"max.?completion.?tokens|(unsupported|unknown) param\w*\W+max_tokens")
 _ABOUT_EFFORT = re.compile(r"reasoning|effort|thinking")
-_ABOUT_STREAMING = re.compile(r"\bstream(ing)?\b")
+_ABOUT_STREAMING = re.compile(r"\bstream(ing)?\b|流式")
+_NO_STREAMING = re.compile(r"stream(ing)? (is )?not (supported|implemented)|not support stream")
 _ABOUT_SYSTEM = re.compile(
     r"(system|developer)\W+(role|message|prompt|instruction)|role.{0,40}system"
 )
@@ -58,20 +62,20 @@ class Dialect:
         sent, words = self.body(request), complaint.words
         if named := {name for name in _OPTIONAL if name in sent and name in words}:
             return replace(self, refused=self.refused | named)
-        if "max_tokens" in sent and "max_completion_tokens" in words:
+        if "max_tokens" in sent and _ABOUT_CAP_NAME.search(words):
             return replace(self, cap_name="max_completion_tokens")
         if self._effort(request) and _ABOUT_EFFORT.search(words):
             return self._without_effort(request)
         if "response_format" in sent and _ABOUT_FORMAT.search(words):
-            return replace(self, format=_FORMATS[_FORMATS.index(self.format) + 1])
-        if complaint.status >= 500:  # a failing server speaks of streams and systems too
+            return self._with_plainer_format()
+        # A failing server speaks of streams and systems too.
+        if complaint.status >= 500 and not _NO_STREAMING.search(words):
             return None
         if self.streams and _ABOUT_STREAMING.search(words):
             return replace(self, streams=False)
         if self.has_system_role and _ABOUT_SYSTEM.search(words):
             return replace(self, has_system_role=False)
-        # Not every server names what it refuses, and this is the least common parameter.
-        return self._without_effort(request) if self._effort(request) else None
+        return self._guessed(request, complaint)
 
     def departures_from(self, usual: Self) -> list[str]:
         efforts = (self.effort, self.fast_effort) != (usual.effort, usual.fast_effort)
@@ -84,6 +88,21 @@ class Dialect:
             f"refuses {' and '.join(sorted(self.refused))}": bool(self.refused),
         }
         return [words for words, holds in departures.items() if holds]
+
+    def _guessed(self, request: Request, complaint: Complaint) -> Self | None:
+        """Not every server names what it refuses. The least common parameter goes first."""
+        if self._effort(request):
+            return self._without_effort(request)
+        if not _VAGUE.search(complaint.message.lower()):
+            return None
+        sent = self.body(request)
+        if "response_format" in sent:
+            return self._with_plainer_format()
+        name = next((name for name in reversed(_OPTIONAL) if name in sent), None)
+        return replace(self, refused=self.refused | {name}) if name else None
+
+    def _with_plainer_format(self) -> Self:
+        return replace(self, format=_FORMATS[_FORMATS.index(self.format) + 1])
 
     def _effort(self, request: Request) -> str | None:
         effort = self.fast_effort if request.fast else self.effort

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 OPENAI_URL = "https://api.openai.com/v1"
 PATIENCE = 10  # times the silence: for a server that shows life, or thinks, but writes nothing
+LAST_EVENT_SECONDS = 10
 # A server may ignore the cap, or leave reasoning out of it. These bound a reply all the same.
 CHARACTERS_PER_TOKEN, SPARE_CHARACTERS, MOST_THOUGHT_CHARACTERS = 8, 50_000, 600_000
 
@@ -110,6 +111,8 @@ class Hosted:
                     async with asyncio.timeout_at(deadline):
                         data = await anext(body, None)
                 except TimeoutError:
+                    if reader.has_finish:
+                        return
                     if deadline < stalled_at:
                         raise Setback("silence", f"nothing came for {self._silence:g} s") from None
                     raise Setback("silence", f"nothing was written for {patience:g} s") from None
@@ -118,6 +121,8 @@ class Hosted:
                     is_quiet = is_quiet and not piece.text
                     if piece.text.strip() or piece.thoughts.strip():
                         stalled_at = clock() + patience
+                    if piece.finish:  # only the token counts are still to come
+                        stalled_at = clock() + min(LAST_EVENT_SECONDS, patience)
                     text_left -= len(piece.text)
                     thoughts_left -= len(piece.thoughts)
                 if data is None:

@@ -61,10 +61,12 @@ def read_reply(request: Request, pieces: list[Piece], caps: Caps) -> Reply:
 
 
 def looks_whole(text: str) -> bool:
-    """Whether prose ends as a sentence, a list, or a short last line such as a signature."""
+    """Whether prose ends as a sentence, a list, a tag, a link or a short signature."""
     *earlier, last = text.strip().splitlines()
     if unclosed_fence(text) is not None or last[-1] in ",;:，；：、":
         return False
+    if last.split()[-1].startswith(("#", "@", "https://", "http://")):
+        return last[-1] != "#"
     return not last[-1].isalnum() or bool(earlier and (len(last) < 30 or _opens_block(last)))
 
 

@@ -142,6 +142,11 @@ async def test_a_long_wait_fails_at_once(connect, waits):
         ("'stream': True", "You must be verified to stream this model.", 1, '"stream": false'),
         ("'system'", "Developer instruction is not enabled", 1, "writer.\\n\\nWrite about"),
         ("9000", "max_tokens must be in [1, 8192]", 1, '"max_tokens": 8192'),
+        ("max_tokens", "Unsupported parameter: 'max_tokens'", 1, "max_completion_tokens"),
+        ("9000", "max_tokens must be less than 8192", 1, '"max_tokens": 8191'),
+        ("json_schema", "'$defs' is not supported", 2, "json_object"),
+        ("json_schema", "Request contains an invalid argument.", 2, "json_object"),
+        ("stream_options", "Invalid parameter.", 4, "temperature"),
         ("maxLength", "'maxLength' is not permitted", 1, '"strict": true'),
         ("json_schema", "This response_format type is unavailable", 2, "json_object"),
         ("response_format", "Unknown field: response_format", 3, "one JSON object"),
@@ -157,6 +162,11 @@ async def test_what_a_server_refuses_is_given_up_and_remembered(
         assert filled.model_dump() == REVIEW
     assert len(server.calls) == refusals + 2
     assert instead in json.dumps(server.calls[-1].body)
+
+
+async def test_streaming_may_be_refused_as_a_fault_of_the_server(connect, server):
+    assert await connect(Status(501, "Streaming is not implemented"), "A.").write(PROMPT) == "A."
+    assert not server.calls[1].body["stream"]
 
 
 async def test_a_change_that_did_not_help_is_forgotten(connect, server):

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from itertools import repeat
+from itertools import chain, repeat
 
 import pytest
 
@@ -40,6 +40,12 @@ SHAPES = {
         chunk("Tea 茶@").replace("@", r"\ud83c"),
         END.replace("Tea 茶🍵", r"\udf75"),
     ],
+    "the whole reply again": [chunk(TEXT), f"data: {json.dumps(WHOLE)}\n\n"],
+    "keep-alives in brackets": ["data: [KEEPALIVE]\n\ndata: []\n\n", END],
+    "broken counts": [END, 'data: {"usa'],
+    "an error for counts": [END, 'data: {"error": {"message": "No usage."}}\n\n'],
+    "an array": [f"[{chunk('Tea ')[6:]},{chunk('茶🍵.', 'stop')[6:]}]"],
+    "text completions": [json.dumps({"choices": [{"text": TEXT, "finish_reason": "stop"}]})],
     "lines of JSON": [END.removeprefix("data: ")],
     "one completion": ["\n\n", json.dumps(WHOLE, indent=2)],
 }
@@ -57,8 +63,25 @@ async def test_without_a_finish_reason_a_reply_must_look_whole(connect):
     assert (await connect(Says(REVIEW, finish=None)).fill(PROMPT, Review)).model_dump() == REVIEW
 
 
-async def test_an_error_after_a_200_has_its_own_cause(connect):
-    fault = 'data: {"error": {"code": 402, "message": "Pay."}}\n\n'
+async def test_a_post_that_ends_in_a_tag_looks_whole(connect):
+    assert await connect(Raw([chunk("Tea is here! #tea"), DONE])).write(PROMPT)
+
+
+async def test_a_finished_reply_counts_though_its_stream_stays_open(connect, server, monkeypatch):
+    monkeypatch.setattr(hosted, "LAST_EVENT_SECONDS", 0.02)
+    assert await connect(Raw(chain([END], repeat(COMMENT)), 0.005)).write(PROMPT) == TEXT
+    assert len(server.calls) == 1
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        'data: {"error": {"code": 402, "message": "Pay."}}\n\n',
+        'error: {"code": 402, "message": "Pay."}\n\n',
+        'event: error\ndata: {"message": "Insufficient balance"}\n\n',
+    ],
+)
+async def test_an_error_after_a_200_has_its_own_cause(connect, fault):
     with pytest.raises(ModelError, match="quota"):
         await connect(Raw([chunk("Tea"), fault, DONE])).write(PROMPT)
 
