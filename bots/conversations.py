@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
+from memory.routines import Exposure
+
 MAX_MESSAGES = 1000  # of one channel or thread
 MAX_SECONDS = 180  # for one, with the pauses that the platform asks for
 
@@ -53,7 +55,7 @@ class Conversation:
     url: str
     is_thread: bool  # and so read whole, whatever the period
     is_direct: bool
-    is_confidential: bool  # somebody who can see the asking thread may be unable to see this
+    exposures: frozenset[Exposure]  # each takes the asker's confirmation
     threads: AsyncGenerator[list[Said]]  # each message with its replies, the newest first
 
 

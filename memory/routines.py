@@ -14,6 +14,9 @@ from memory.threads import ThreadRecords
 
 OPENED_FOR = "opened_for"
 
+# Why somebody who can see a thread may be unable to see its source.
+Exposure = Literal["private_source", "shared_channel"]
+
 
 class Schedule(TypedDict):
     """In the terms of RFC 5545. There is one time of day, so never more than a run a day."""
@@ -35,7 +38,7 @@ class Source(TypedDict):
     name: str
     channel: str
     message: str
-    is_private: bool  # to confirm the routine is to let a wider audience see it
+    exposures: list[Exposure]  # to confirm the routine is to allow these, and no others
 
 
 class Routine(TypedDict):

@@ -20,10 +20,13 @@ def proposal_card(proposal: Proposal, *, lead: str = "") -> Card:
     words, sources = Words(routine["language"]), routine["sources"]
     request, title = routine["request"], routine["title"]
     reads = words("routine.reads", sources=source_names(sources, words)) if sources else ""
-    if private := [one for one in sources if one["is_private"]]:  # even its name is kept back
+    if private := [one for one in sources if one["exposures"]]:  # even its name is kept back
         title, reads = "", words("routine.private")
         for source in private:
             request = request.replace(source["label"], words("routine.private_source"))
+    for source in sources:  # Slack gives a private channel's mention as its id
+        if source["label"].startswith("#"):
+            request = request.replace(source["label"], source["name"])
     head = words(
         "routine.amend" if routine["number"] else "routine.propose", number=routine["number"]
     )

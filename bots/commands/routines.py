@@ -45,7 +45,7 @@ async def start_routine(command: Command, event: Event, thread: Thread) -> None:
         await show(proposal, event, thread)
         return
     words, stored = Words(routine["language"]), await routines.confirmed.get(routine["id"])
-    if any(one["is_private"] for one in routine["sources"]) and not event.gate:
+    if any(one["exposures"] for one in routine["sources"]) and not event.gate:
         await thread.answer(event, words("routine.needs_click"))
         return
     if not event.gate and event.sent_at <= proposal["said_at"]:

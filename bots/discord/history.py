@@ -29,7 +29,7 @@ async def conversation(
         if wanted.channel != place.channel:
             raise CannotRead("other_workspace")
         said = _Reader(client, None, wanted, place).direct()
-        return Conversation(place.channel, "DM", threads.url(place), False, True, False, said)
+        return Conversation(place.channel, "DM", threads.url(place), False, True, frozenset(), said)
     async with calling(client):
         room = await _room(client, int(place.workspace), wanted)
         await _check_access(room, int(person_id), own_id(client))
@@ -45,7 +45,7 @@ async def conversation(
         url=f"{url}/{wanted.message}" if wanted.message else url,
         is_thread=bool(room.thread or wanted.message),
         is_direct=False,
-        is_confidential=not (is_open or is_same_audience),
+        exposures=frozenset([] if is_open or is_same_audience else ["private_source"]),
         threads=_Reader(client, room, wanted, place).in_server(room),
     )
 

@@ -1,7 +1,7 @@
 """Read channels and threads for one person, into one thread, within the caps."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
 
@@ -11,6 +11,7 @@ from bots.platform import PlatformError
 from bots.threads.services import Services
 from bots.threads.time_zones import time_zone_of
 from memory.excerpts import ChatMessage, Excerpt, excerpt_key, excerpts
+from memory.routines import Exposure
 from memory.threads import ThreadRecords
 
 MAX_SOURCES = 5  # in one message
@@ -20,7 +21,7 @@ MAX_SOURCES = 5  # in one message
 class Reading:
     excerpts: list[Excerpt] = field(default_factory=list)
     refusals: list[CannotRead] = field(default_factory=list)
-    needs_confirmation: bool = False  # then nothing was read
+    to_confirm: frozenset[Exposure] = frozenset()  # if any, nothing was read
 
     @property
     def has_messages(self) -> bool:
@@ -51,17 +52,18 @@ async def read(
     services: Services,
     *,
     purpose: str,
-    is_confirmed: bool = False,
+    confirmed: Collection[Exposure] = (),
 ) -> Reading:
-    """`place` is where it will be used. With `is_confirmed`, the person lets all there see it."""
+    """`place` is where it will be used. `confirmed` is what the person has agreed to."""
     reading, opened = Reading(), []
     for one in wanted:
         try:
             opened.append((one, await open_conversation(one, person, place, services)))
         except CannotRead as refusal:
             reading.refusals.append(refusal)
-    if not is_confirmed and any(found.is_confidential for _, found in opened):
-        return Reading(needs_confirmation=True)
+    exposures = frozenset(one for _, found in opened for one in found.exposures)
+    if not exposures.issubset(confirmed):
+        return Reading(to_confirm=exposures)
     time_zone = await time_zone_of(person, place, services.storage.store)
     for one, found in opened:
         try:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import datetime, timedelta
+from typing import get_args
 
 from agent import clock
 from agent.context import Halted
@@ -22,6 +23,7 @@ from bots.messages import lines
 from bots.platform import PlatformError
 from bots.threads.thread import Thread
 from memory.excerpts import is_excerpt
+from memory.routines import Exposure
 
 
 def named_in(event: Event) -> list[str]:
@@ -81,9 +83,9 @@ async def fulfil(
         reading = await read(
             *(request.wanted, event.sender, thread.place, thread.services),
             purpose=event.text,
-            is_confirmed=is_confirmed,
+            confirmed=get_args(Exposure) if is_confirmed else (),
         )
-    if reading.needs_confirmation:
+    if reading.to_confirm:
         await hold(request, thread.records)
         asking = words("history.confirm", name=event.sender.name)
         card = Card(asking, buttons_for=request.gate, ping=event.sender.id)

@@ -110,8 +110,8 @@ class _Running:
         try:
             asking = await self._as_owner()
             material = await read_sources(routine, self.run, threads, asking, self.home)
-            if material.unconfirmed:
-                await self._ask_again(material.unconfirmed, asking.place)
+            if material.needs_confirmation:
+                await self._ask_again(material.sources, asking.place)
                 return None
             if routine["sources"] and not material.excerpts:
                 await self._tell(Card(self._says("nothing_new")))
@@ -198,11 +198,8 @@ class _Running:
             await confirmed.put(routine["id"], routine | {"paused_at": self.run["until"]})
             await self._tell(card)
 
-    async def _ask_again(self, private: list[Source], place: Place) -> None:
+    async def _ask_again(self, sources: list[Source], place: Place) -> None:
         proposals, routine = Routines(self.home.records.store).proposals, self.routine
-        sources = [
-            one | {"is_private": True} if one in private else one for one in routine["sources"]
-        ]
         proposal = Proposal(
             gate=gate_for(self.event),
             owner=routine["owner"]["key"],

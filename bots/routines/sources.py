@@ -36,7 +36,7 @@ async def find_sources(
             name=found.name,
             channel=wanted.channel or found.channel,
             message=wanted.message,
-            is_private=found.is_confidential,
+            exposures=sorted(found.exposures),
         )
         sources[source["channel"], source["message"]] = source
     return list(sources.values())
@@ -45,7 +45,8 @@ async def find_sources(
 @dataclass
 class Material:
     excerpts: list[Excerpt] = field(default_factory=list)  # those that have something new
-    unconfirmed: list[Source] = field(default_factory=list)  # private, and so not read
+    sources: list[Source] = field(default_factory=list)  # with what is now to be confirmed
+    needs_confirmation: bool = False  # then nothing is to be used
 
 
 async def read_sources(
@@ -64,13 +65,16 @@ async def read_sources(
         reading = await read(
             *([wanted], asking.sender, asking.place, home.services),
             purpose=routine["request"],
-            is_confirmed=source["is_private"] and not has_wider_audience,
+            confirmed=() if has_wider_audience else source["exposures"],
         )
         for refusal in reading.refusals:
             if isinstance(refusal.__cause__, Unavailable):
                 raise refusal.__cause__
             raise refusal
-        material.unconfirmed += [source] * reading.needs_confirmation
+        material.needs_confirmation |= bool(reading.to_confirm)
+        material.sources.append(
+            source | {"exposures": sorted(reading.to_confirm or source["exposures"])}
+        )
         for excerpt in (_without(own_threads, one) for one in reading.excerpts):
             if any(run["since"] <= one["at"] <= run["until"] for one in excerpt["messages"]):
                 material.excerpts.append(excerpt)

@@ -12,6 +12,7 @@ from bots.slack.incoming import SPOKEN, Identity, is_direct
 from bots.slack.material import all_words
 from bots.slack.mrkdwn import USER
 from bots.slack.web import Json, Rejected, Web, ignoring, pages
+from memory.routines import Exposure
 
 # History lists a thread under its first message alone, so one that has come back to life is
 # found only by looking at older messages.
@@ -36,17 +37,19 @@ class History:
             )
             if not await self._may_read(person_id, channel, is_open=is_open):
                 raise CannotRead("no_access")
-            is_same_audience = channel == place.channel or place.audience == "direct"
-            is_confidential = not is_same_audience and (
-                not is_open or await self._has_outsiders(place.channel)
-            )
+            exposures = set[Exposure]()
+            if channel != place.channel and place.audience != "direct":
+                if not is_open:
+                    exposures.add("private_source")
+                if await self._is_shared(place.channel):
+                    exposures.add("shared_channel")
         return Conversation(
             channel=channel,
             name="DM" if is_direct(channel) else f"#{info['name']}",
             url=self._url(channel, wanted.message),
             is_thread=bool(wanted.message),
             is_direct=is_direct(channel),
-            is_confidential=is_confidential,
+            exposures=frozenset(exposures),
             threads=self._threads(channel, wanted, place),
         )
 
@@ -72,9 +75,10 @@ class History:
         members = pages(self.web.conversations_members, "members", channel=channel)
         return person_id in [member async for member in members]
 
-    async def _has_outsiders(self, channel: str) -> bool:
+    async def _is_shared(self, channel: str) -> bool:
+        """With another organisation or workspace, even one that has yet to accept."""
         info = (await self.web.conversations_info(channel=channel))["channel"]
-        return bool(info.get("is_ext_shared"))
+        return any(map(info.get, ("is_ext_shared", "is_pending_ext_shared", "is_org_shared")))
 
     async def _threads(
         self, channel: str, wanted: Wanted, place: Place

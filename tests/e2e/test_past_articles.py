@@ -184,7 +184,6 @@ async def test_the_model_s_words_find_an_old_piece_that_the_request_s_own_do_not
     assert steps_that_saw(team, FACT) == {"recall"}
 
 
-@pytest.mark.on("terminal")
 @pytest.mark.slow
 async def test_a_reply_brings_a_piece_in_or_is_told_that_there_is_none(team):
     await sign_off(team)
@@ -197,7 +196,6 @@ async def test_a_reply_brings_a_piece_in_or_is_told_that_there_is_none(team):
     assert "scope" in steps_that_saw(team, FACT)
 
 
-@pytest.mark.on("terminal")
 @pytest.mark.slow
 async def test_a_reopened_piece_counts_as_it_was_last_signed_off(team):
     thread = await sign_off(team)

@@ -165,6 +165,61 @@ async def test_a_source_that_turns_private_is_confirmed_again(team, chat, platfo
 
 
 @slow
+@pytest.mark.on("slack")
+@pytest.mark.parametrize("changes", [("private", "shared"), ("shared", "private")])
+async def test_a_confirmation_covers_no_later_widening(team, chat, calendar, changes):
+    def change(what):
+        if what == "private":
+            make_private(chat, "slack", "releases", "Ann")
+        else:
+            chat.workspace.channel("private-web").shared = "is_ext_shared"
+
+    calendar.news("A secret", "03-19 10:00")
+    change(changes[0])
+    request = WEEKLY.replace("releases", "private-releases") if changes[0] == "private" else WEEKLY
+    home = await calendar.routine(request, channel="private-web")
+    change(changes[1])
+    assert "I have paused routine 1" in (await calendar.reach("03-20 15:00")).text
+    assert "A secret" not in prompts(team)
+    await team.click(home, "Ann", START)
+    assert "Draft v1" in (await calendar.reach("03-20 15:30")).text
+
+
+@slow
+@pytest.mark.on("slack")
+async def test_one_in_a_dm_runs_there_and_is_listed_to_nobody_else(team, chat, calendar):
+    calendar.news("We are buying Initech", "03-19 10:00", "private-deals", "Ann")
+    await team.ask("Ann", "timezone Berlin")
+    home = await team.dm("Ann", WEEKLY.replace("releases", "private-deals"))
+    assert "draft the weekly update from #private-deals" in team.said(home).text
+    await team.click(home, "Ann", START)
+    assert "Draft v1" in (await calendar.reach("03-20 15:00")).text
+    assert chat.threads()[-1].channel == home.channel
+    assert "no routines" in await calendar.whispered("Root", "routines")
+
+
+@slow
+@pytest.mark.on("discord")
+async def test_one_in_a_forum_opens_a_post(team, chat, calendar):
+    calendar.news("Search is faster", "03-19 10:00")
+    await team.ask("Ann", "timezone Berlin")
+    home = await team._act(chat.forum_post("Ann", "Every week", WEEKLY), wait=True)
+    await team.click(home, "Ann", START)
+    assert "Draft v1" in (await calendar.reach("03-20 15:00")).text
+
+
+@slow
+async def test_one_outlives_its_thread_and_is_changed_with_a_mention(team, calendar, monkeypatch):
+    home = await calendar.routine()
+    monkeypatch.setattr(storing, "OLDEST_REQUEST_SECONDS", 0)  # as short as this retention
+    await delete_expired(calendar.storage, retention_days=-1)
+    team.writer.on("understand", routed(command("set routine: Mondays")))
+    await team.reply(home, "Ann", "make it Mondays", mention=True)
+    await team.click(home, "Ann", START)
+    assert "Nothing new" in (await calendar.reach("03-23 15:00")).text
+
+
+@slow
 async def test_a_run_has_its_owner_s_budget_and_access_of_the_day(team, chat, platform, calendar):
     home = await calendar.routine()
     calendar.news("Search is faster", "03-19 10:00")

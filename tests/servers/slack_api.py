@@ -201,7 +201,8 @@ class Api:
         return _with_metadata(self._page("messages", top[::-1], **paging), include_all_metadata)
 
     def conversations_info(self, channel):
-        flags = {"is_private": channel.kind == "group", "is_ext_shared": channel.is_ext_shared}
+        flags = {"is_private": channel.kind == "group", "is_ext_shared": False}
+        flags |= {channel.shared: True} if channel.shared else {}
         return {"channel": {"id": channel.id, "name": channel.name, **flags}}
 
     def users_conversations(self, types, **paging):

@@ -25,7 +25,7 @@ class Channel:
     members: set = field(default_factory=set)
     messages: dict = field(default_factory=dict)  # by ts, oldest first
     has_bot: bool = True
-    is_ext_shared: bool = False
+    shared: str = ""  # the flag that says how, such as "is_ext_shared"
 
     @property
     def kind(self):

@@ -49,7 +49,7 @@ async def read(chat, platform):  # noqa: F811
 
 def outcome(read):
     """The texts, the cause of a refusal, or "confirm"."""
-    if read.needs_confirmation:
+    if read.to_confirm:
         return "confirm"
     if read.refusals:
         return read.refusals[0].cause
@@ -119,8 +119,9 @@ async def test_slack_s_guests_dms_and_shared_channels(chat, read):  # noqa: F811
     assert outcome(await read(person="Gus")) == "no_access"
     chat.workspace.channel("releases").members.add(chat.person_id("Gus"))
     assert outcome(await read(person="Gus")) == ["news"]
-    chat.workspace.channel("partners").is_ext_shared = True
-    assert outcome(await read(into="partners")) == "confirm"
+    for flag in ("is_ext_shared", "is_pending_ext_shared", "is_org_shared"):
+        chat.workspace.channel("partners").shared = flag
+        assert outcome(await read(into="partners")) == "confirm"
     dm = await chat.dm("Ann", "between us")
     link = f"https://team.slack.com/archives/{dm.channel}/p{dm.ts.replace('.', '')}"
     assert (outcome(await read(link)), outcome(await read(link, "Bob"))) == ("confirm", "no_access")
