@@ -53,7 +53,8 @@ def _inert(markup: str) -> str:
     markup = re.sub(
         r"(^|>)(\s*https?:)//", r"\1\2&#047;&#047;", markup, flags=re.MULTILINE | re.IGNORECASE
     )
-    return markup.replace("[", "&#091;")
+    # For an Author, WordPress turns `&amp;#60;` into the character that it spells.
+    return markup.replace("[", "&#091;").replace("&amp;#", "&amp;&#035;")
 
 
 def _block(node: Node, stamp: str = "") -> str:

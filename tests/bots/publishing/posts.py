@@ -9,7 +9,9 @@ TITLE = 'Ship <b>it</b> & [gallery]: "主干开发" fixes #1'
 MARKDOWN = """\
 We ship **daily**, as [the report](http://127.0.0.1/report?a=1&b=2) says.[^1]
 
-## 为什么要改
+## 为什么要改 {style="color:red"}
+
+3~5天，7~9天。Write `&#60;` for it.
 
 **注意：**发布曾经需要十九天。Now it is ~~slow~~ *quick*, at C:\\new.
 
@@ -49,6 +51,8 @@ Text: [gallery] [[caption]] {{< figure >}} {% raw %} {{ site.title }} and <img s
 """
 SHOWN = (
     "发布曾经需要十九天",
+    "为什么要改 {style=",
+    "3~5天，7~9天。Write &#60; for it.",
     "C:\\new",
     'if a < b and x[0]: print("[gallery] {{< x >}} {% y %} {{ z }} {{% open")',
     "Text: [gallery] [[caption]] {{< figure >}} {% raw %} {{ site.title }}",
