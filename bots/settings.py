@@ -27,6 +27,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 ENV_FILE, ENV_ENCODING = Path(".env"), "utf-8-sig"
 PREFIX = "COPYDESK_"
 PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "OPENAI_PROXY", "NO_PROXY")
+_REPOSITORY_PAGES = "tree|blob|src|pulls?|issues|commits|branches|actions|settings"
 
 
 def _split(value: object) -> object:
@@ -55,10 +56,14 @@ def _is_ghost_key(secret: SecretStr) -> SecretStr:
 
 
 def _repository_url(value: object) -> object:
-    """People give a repository as its page, its clone address or its name on GitHub."""
-    text = re.sub(r"^git@([^:]+):", r"https://\1/", str(value).strip())
+    """People give a repository as any of its pages, its clone address or its name on GitHub."""
+    text = re.sub(
+        r"^(?:ssh://)?git@([^:/]+)(?::\d+/(?=.+/)|[:/])", r"https://\1/", str(value).strip()
+    )
     text = re.sub(r"^(?=[\w-]+/[\w.-]+$)", "github.com/", text)
-    text = str(_site_url(text)).rstrip("/").removesuffix(".git")
+    text = re.sub(r"[?#].*", "", str(_site_url(text)))
+    text = re.sub(rf"(//[^/]+(?:/[^/]+){{2,}}?)/(?:{_REPOSITORY_PAGES})(?:/.*)?$", r"\1", text)
+    text = text.rstrip("/").removesuffix(".git")
     if not re.fullmatch(r"https?://[^/]+(/[\w.-]+){2,}", text):
         raise ValueError("Give the repository's address, such as https://github.com/owner/name.")
     return text
@@ -275,3 +280,6 @@ def _refuse_misspelling(name: str) -> None:
         return
     for meant in get_close_matches(name.removeprefix(PREFIX), known, n=1, cutoff=0.8):
         raise SettingsError(f"{name} is not a setting. Did you mean {known[meant]}?")
+    if name.endswith("_CHANNELS"):  # to skip it would let every channel in
+        lists = ", ".join(one for one in known.values() if one.endswith("_CHANNELS"))
+        raise SettingsError(f"{name} is not a setting. The lists of channels are {lists}.")

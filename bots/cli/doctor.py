@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from dataclasses import replace
 
 import typer
 
@@ -12,7 +13,7 @@ from bots.cli.model_trial import try_model
 from bots.cli.starting import NO_PLATFORM, warn_if_embedded
 from bots.logs import silence_logs
 from bots.platform import Finding
-from bots.publishing.configured import destinations
+from bots.publishing.configured import channels_note, destinations
 from bots.settings import Settings
 from memory.folder import make_writable
 from memory.storage import NoData, StorageError
@@ -48,8 +49,9 @@ async def _findings(settings: Settings) -> AsyncIterator[Finding]:
         for finding in await platform.check():
             yield finding
     for destination in destinations(settings).values():
+        note = channels_note(settings, destination.name)
         for finding in await destination.check():
-            yield finding
+            yield replace(finding, notes=(*finding.notes, note))
     try:
         async with open_models(settings) as models:
             name = settings.copydesk_model or "(embedded)"

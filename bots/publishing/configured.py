@@ -29,6 +29,14 @@ def allowed_channels(settings: Settings, name: str) -> frozenset[str]:
     return frozenset(getattr(settings, f"copydesk_{name}_channels"))
 
 
+def channels_note(settings: Settings, name: str) -> str:
+    """For `doctor`."""
+    if listed := allowed_channels(settings, name):
+        return f"These channels may publish there: {', '.join(sorted(listed))}."
+    setting = f"COPYDESK_{name.upper()}_CHANNELS"
+    return f"Every channel and direct message may publish there. {setting} limits that."
+
+
 def _pull_requests(settings: Settings, token: str) -> Destination:
     from bots.publishing.gitea import Gitea
     from bots.publishing.github import GitHub

@@ -54,13 +54,17 @@ _FIXES: dict[str, dict[Cause, str]] = {
         "permission": "Check that the web server passes the Authorization header on.",
     },
     "github": {
-        "address": "Check COPYDESK_GITHUB_REPOSITORY, and that the token may see that repository.",
+        "address": (
+            "Check COPYDESK_GITHUB_REPOSITORY, and that the token may see that repository."
+            " GitHub Enterprise alone needs COPYDESK_GITHUB_API_URL, as https://HOST/api/v3."
+        ),
+        "invalid": "Check COPYDESK_GITHUB_BRANCH.",
         "credentials": "COPYDESK_GITHUB_TOKEN is wrong or has expired. Make a new one.",
         "permission": "The token must be able to write contents and pull requests there.",
     },
 }
 _GENERAL: dict[Cause, str] = {
-    "unreachable": "Check the address, the network and HTTPS_PROXY.",
+    "unreachable": "Check the address and its http or https, the network and HTTPS_PROXY.",
     "blocked": "A firewall in front of the site refused. Let this machine use the API.",
     "invalid": "Correct the setting.",
 }

@@ -107,6 +107,7 @@ async def test_doctor_tries_a_site_and_setup_gives_its_steps(model):
         result = await copydesk("doctor", **model.env, **wrong)
     assert result.exit_code == 1
     assert re.search("FAIL  WordPress at .* is an application password", result.output)
+    assert "Every channel and direct message may publish there" in result.output
     assert "for logging in" not in result.output
     assert "Application Passwords" in (await copydesk("setup", "wordpress")).output
 

@@ -27,6 +27,10 @@ def loaded(monkeypatch):
         "github.com/team/site.io/",
         "https://github.com/team/site.io.git",
         "git@github.com:team/site.io.git",
+        "ssh://git@github.com:22/team/site.io.git",
+        "https://github.com/team/site.io?tab=readme-ov-file#readme",
+        "https://github.com/team/site.io/tree/main/src/content",
+        "https://github.com/team/site.io/pulls",
     ],
 )
 def test_a_repository_is_read_as_people_give_it(loaded, typed):
@@ -36,7 +40,9 @@ def test_a_repository_is_read_as_people_give_it(loaded, typed):
 
 
 def test_any_other_host_is_gitea_or_forgejo(loaded):
-    settings = loaded(github_repository="http://127.0.0.1/git/team/site", github_token="secret")
+    page = "http://127.0.0.1/git/team/site"
+    settings = loaded(github_repository=f"{page}/src/branch/main", github_token="secret")
+    assert str(settings.copydesk_github_repository) == page
     assert destinations(settings)["github"].label == "127.0.0.1"
 
 
@@ -72,6 +78,7 @@ def test_each_destination_has_its_own_channels(loaded):
         ({"github_path": "{title}/{slug}.md"}, "It may also hold {date}"),
         ({"github_path": "../{slug}.md"}, "from the top of the repository"),
         ({"github_channels": "#blog"}, "List ids"),
+        ({"forgejo_channels": "C1"}, "COPYDESK_GITHUB_CHANNELS"),
     ],
 )
 def test_a_wrong_setting_is_named_without_its_value(loaded, values, reason):
