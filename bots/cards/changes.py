@@ -6,12 +6,12 @@ from itertools import pairwise
 
 from rapidfuzz.distance import LCSseq
 
-from agent.document.citations import numbering, with_numbers, without_marks
+from agent.document.citations import numbering, with_numbers
 from agent.document.lengths import size_of
 from agent.document.structure import blocks, heading_of, text_of, title_of
-from agent.document.text import overlap, shortened
+from agent.document.text import overlap
 from bots.cards.common import file_name, markdown_of
-from bots.cards.diffs import redline, reformatted, word_diff
+from bots.cards.diffs import excerpt, redline, reformatted, word_diff
 from bots.cards.lengths import amount
 from bots.messages import Markdown, Words, as_markdown, joined, paragraphs
 from bots.platform import File
@@ -94,7 +94,7 @@ def _move(text: str, article: Article, words: Words) -> Markdown:
 
 
 def _opening(text: str) -> str:
-    return shortened(without_marks(text), LONGEST_OPENING)
+    return excerpt(text, LONGEST_OPENING)
 
 
 def _moved_blocks(old: Version, new: Version) -> list[str]:
@@ -122,7 +122,7 @@ def _moved_blocks(old: Version, new: Version) -> list[str]:
 
 def _order(article: Article, words: Words) -> Markdown:
     headings = (
-        f"{number}. {heading_of(section) or shortened(section['text'], 30)}"
+        f"{number}. {heading_of(section) or excerpt(section['text'], 30)}"
         for number, section in enumerate(article[1:], 1)
     )
     return words("version.order", headings=words.listed(headings))

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 
 import regex
 
+from agent.document.citations import without_marks
 from agent.document.diffs import Run, compare, spaced_words
 from agent.document.images import placed_in
 from agent.document.structure import blocks, parse
+from agent.document.text import shortened
 from bots.messages.escaping import escape
 
 _CONTEXT = 8  # words kept on each side of a change
@@ -76,6 +78,11 @@ def as_read(markdown: str) -> str:
         markdown = f"{markdown[:start]}🖼 {alt}{markdown[end:]}"
     every = blocks(parse(markdown))
     return "".join((one.text if one.kind == "code" else plain(one.text)) + one.gap for one in every)
+
+
+def excerpt(markdown: str, characters: int) -> str:
+    """A piece of the article, to be quoted inside a line of a message."""
+    return shortened(as_read(without_marks(markdown)), characters)
 
 
 def redline(before: str, after: str, title: str) -> bytes:

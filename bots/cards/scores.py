@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from agent.document.citations import without_marks
 from agent.document.lengths import miss, size_of
-from agent.document.text import shortened
 from agent.review.gaps import open_gaps
 from agent.state import State
 from bots.cards.common import bar
+from bots.cards.diffs import excerpt
 from bots.cards.lengths import amount, measure_text
 from bots.delivery.card import NOTHING
 from bots.messages import Markdown, Words, joined, lines, paragraphs, titled
@@ -109,7 +108,7 @@ def _issue(issue: Issue, language: str, words: Words) -> Markdown:
     unquoted = {"reviewer": "missing", "style_rule": "own_style"} if not issue["quote"] else {}
     key = unquoted.get(issue["found_by"], issue["found_by"])
     return words(
-        f"issue.{key}", quote=_cut(issue["quote"], LONGEST_QUOTE), subject=issue["subject"]
+        f"issue.{key}", quote=excerpt(issue["quote"], LONGEST_QUOTE), subject=issue["subject"]
     )
 
 
@@ -120,14 +119,10 @@ def _claims_to_check(review: Review, words: Words) -> list[Markdown]:
         **{doubt["text"]: doubt["why"] for doubt in review.get("doubts", [])},
     }
     return [
-        words("scores.doubt", sentence=_cut(sentence, LONGEST_SENTENCE), why=why)
+        words("scores.doubt", sentence=excerpt(sentence, LONGEST_SENTENCE), why=why)
         for sentence, why in list(reasons.items())[:MOST_CLAIMS]
     ]
 
 
 def _mark(score: float) -> str:
     return f"{bar(score, 10)} {score:g}"
-
-
-def _cut(quote: str, characters: int) -> str:
-    return shortened(without_marks(quote), characters)

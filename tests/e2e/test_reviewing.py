@@ -148,6 +148,12 @@ async def test_at_most_five_claims_are_to_be_checked_each_with_its_sentence_and_
     assert listed == [f"- “{dose}” A dose." for dose in doses[1:6]]
 
 
+async def test_a_quoted_sentence_is_shown_without_its_markdown(team):
+    risky = verdict(9, to_check=[{"quote": "Take 200 mg", "why": "A dose."}])
+    said = await card(team, risky, "Before bed:\n\n- **Adults:** Take 200 mg at *night*.")
+    assert said.endswith("Adults: Take 200 mg at night.” A dose.")
+
+
 async def test_a_persons_own_draft_and_its_figures_count_as_supplied(team):
     own = f"# Ours\n\nFully 62% agree, says http://127.0.0.1:9/poll [1]. {prose(50, 1)}\n"
     thread = await team.ask("Ann", "review this", files={"ours.md": own.encode()})
