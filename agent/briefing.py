@@ -8,7 +8,7 @@ from agent.document.lengths import describe
 from agent.llm.tokens import estimate_tokens
 from agent.llm.types import Prompt
 from agent.prompts import prompt
-from agent.state import State
+from agent.state import Exchange, State
 from agent.style.active import Style, load_style
 
 SMALLEST_CAP = 600  # tokens
@@ -40,7 +40,7 @@ class Briefing:
             "limits": self._limits(language),
             "plan": state["plan"],
             "outline": state["outline"],
-            "talk": state["talk"][-EXCHANGES_SHOWN:],
+            "talk": self._recent_talk(),
             "summary": state["summary"],
             "style": self.style.guide(),
             "language": language,
@@ -49,6 +49,14 @@ class Briefing:
         return prompt(
             step, temperature=temperature, max_tokens=max_tokens, fast=fast, **shared | values
         )
+
+    def _recent_talk(self) -> list[Exchange]:
+        """Long messages in a row must not crowd out all that comes after them."""
+        talk = self.state["talk"][-EXCHANGES_SHOWN:]
+        sizes = [estimate_tokens(one["said"] + one["answer"]) for one in talk]
+        while len(talk) > 1 and sum(sizes[-len(talk) :]) > self.context.models.context_tokens // 3:
+            talk = talk[1:]
+        return talk
 
     def _limits(self, language: str) -> dict[str, str]:
         """The lengths in force, in words, by the id of their section."""

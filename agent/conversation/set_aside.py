@@ -5,6 +5,7 @@ they may themselves be the cause, only `retry` does that. Anything else sets the
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from agent.document.text import shortened
 from agent.state import Reply, State, Update, notice
@@ -27,14 +28,18 @@ def set_aside(state: State, incoming: Sequence[Reply]) -> Update:
     waiting = (*state["replies"], *state["questions"], *state["changes"])
     texts = [reply["text"] for reply in waiting if not reply["order"]]
     if halt["cause"] in _OF_SIZE:
-        texts += [text for text in (*brief["notes"], *draft["requests"]) if len(text) > LONG]
+        held = [reply["text"] for reply in state["held"]]
+        texts += _longest([*brief["notes"], *draft["requests"], *held], beside=texts)
     if not texts and state["unfinished"] in _READS_A_NEW_NOTE:
         texts = brief["notes"][-1:]
     if not texts:
         return {}
     openings = tuple(text[:OPENING] for text in texts if text)
     named = [shortened(text, OPENING) for text in dict.fromkeys(texts)]
+    still_held = [reply for reply in state["held"] if reply["text"] not in texts]
     return {
+        "held": still_held,
+        "asked": "" if state["held"] and not still_held else state["asked"],
         "replies": [],
         "questions": [],
         "changes": [],
@@ -45,3 +50,12 @@ def set_aside(state: State, incoming: Sequence[Reply]) -> Update:
         "draft": draft | {"requests": [one for one in draft["requests"] if one not in texts]},
         "notices": [notice("set_aside", messages=named, halt=halt)],
     }
+
+
+def _longest(kept: Sequence[str], *, beside: Sequence[str]) -> list[str]:
+    """Of the messages that later prompts repeat, those that are too long, alone or together."""
+    if any(len(text) > LONG for text in (*kept, *beside)):
+        return [text for text in kept if len(text) > LONG]
+    by_length = sorted(kept, key=len)
+    totals = accumulate(map(len, by_length))
+    return [text for text, total in zip(by_length, totals, strict=True) if total > LONG]

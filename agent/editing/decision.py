@@ -3,9 +3,12 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
+from agent.document.text import shortened
 from agent.editing.proposals import as_edit, fault_of, is_blind
 from agent.editing.reading import Doubt, Part, Reading, Request
 from agent.state import Edit, Notice, Reply, State, notice
+
+LONGEST_QUOTE = 300  # characters of a request, where it stands for the question about it
 
 
 @dataclass
@@ -108,7 +111,8 @@ def _hold(
             for part in doubt.about
         ]
         decision.held += replies
-        questions.append(doubt.question or " / ".join(reply["text"] for reply in replies))
+        openings = (shortened(reply["text"], LONGEST_QUOTE) for reply in replies)
+        questions.append(doubt.question or " / ".join(openings))
         decision.notices.append(
             notice("conflict", asked=_credits(replies), question=doubt.question)
             if doubt.kind == "conflict"

@@ -6,6 +6,7 @@ from bots.events import Event, Place
 from bots.platform import Platform
 from memory.inbox import Followed, Inbox
 
+DELETED = ":deleted"  # ends the key of a deletion that came after its message's turn had begun
 OVERLAP_SECONDS = 5  # a message may show in a history a little after a newer one
 OLDEST_REQUEST_SECONDS = 86_400  # the shortest retention, so a deleted thread cannot come back
 
@@ -78,6 +79,8 @@ async def _store_deletion(deletion: Event, inbox: Inbox) -> None:
     outcome = await inbox.amend(deletion.key, body=body, text="", at=deletion.sent_at)
     if outcome == "unknown" and deletion.sender.id:  # it has overtaken a person's message
         await _add(deletion, inbox)
+    elif outcome == "too_late":  # a failure may have left it waiting in the thread's state
+        await _add(deletion.model_copy(update={"key": deletion.key + DELETED}), inbox)
 
 
 async def _add(event: Event, inbox: Inbox) -> None:

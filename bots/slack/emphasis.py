@@ -10,7 +10,8 @@ from agent.document.markdown import markup
 
 _GAP = "\u200b"
 _SPAN = regex.compile(
-    r"(?<![*\\])(?P<marker>\*{1,3}|~~)(?P<words>[^\s*~](?:[^*~\n]*[^\s*~\\])?)(?P=marker)(?!\*)"
+    r"(?<![*\\])(?P<marker>\*{1,3}|~~)"
+    r"(?P<words>[^\s*~](?:(?:(?!(?P=marker)|\*\*).){0,2000}[^\s*~\\])?)(?P=marker)(?!\*)"
 )
 _PUNCTUATION = regex.compile(r"[\p{P}\p{S}]")
 _WIDE = regex.compile(r"[\p{East_Asian_Width=Wide}\p{East_Asian_Width=Fullwidth}]")

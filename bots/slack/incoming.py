@@ -45,6 +45,8 @@ def from_message(me: Identity, channel: str, message: Json) -> Event | None:
     """Reads only the fields that both twins and the history share, so that all three agree."""
     if message.get("subtype") not in SPOKEN or me.wrote(message):
         return None
+    # Text that was cut in the middle of an emoji could not be stored.
+    message = json.loads(json.dumps(message, ensure_ascii=False).encode(errors="ignore"))
     text = message.get("text", "")
     named = dict.fromkeys(USER.findall(text))
     opening = USER.match(text.lstrip())

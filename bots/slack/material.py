@@ -1,6 +1,7 @@
 """What a message carries beside its text: files, forwarded messages and pasted tables."""
 
 from collections.abc import Iterable, Iterator
+from xml.sax.saxutils import escape
 
 from bots.events import Attachment
 from bots.slack.mrkdwn import to_markdown
@@ -13,8 +14,8 @@ def attachments(message: Json, bot_user_id: str) -> tuple[Attachment, ...]:
     tables = list(_tables(message.get("blocks")))
     for part in message.get("attachments", ()):
         if part.get("is_share") or part.get("is_msg_unfurl"):
-            text = to_markdown(part.get("text", ""), bot_user_id)
-            if said := "\n\n".join(filter(None, [text, *_tables(part)])):
+            texts = (to_markdown(text, bot_user_id) for text in _forwarded(part) if text)
+            if said := "\n\n".join(dict.fromkeys(filter(None, [*texts, *_tables(part)]))):
                 found.append(Attachment.quoting(part.get("author_name", ""), said))
             found += _files(part)
         else:
@@ -30,15 +31,30 @@ def all_words(message: Json) -> str:
     for part in message.get("attachments", ()):
         if part.get("from_url") and not (part.get("is_share") or part.get("is_msg_unfurl")):
             continue  # the preview of a web page, which nobody here wrote
-        fields = (
-            f"{one.get('title', '')}: {one.get('value', '')}" for one in part.get("fields", ())
-        )
         own = [part.get(name) for name in ("pretext", "author_name", "title", "text")]
-        own += [*fields, *_block_texts(part.get("blocks", ()))]
+        own += [*_fields(part), *_block_texts(part.get("blocks", ()))]
         parts += own if any(own) else [part.get("fallback")]
     texts = [to_markdown(part, "nobody") for part in parts if part]
     files = (f"(file: {file.name})" for file in _files(message) if file.name)
     return "\n".join(dict.fromkeys([*texts, *_tables(message), *files]))
+
+
+def _forwarded(part: Json) -> list[str]:
+    """An integration's message has its words in blocks, fields or attachments of its own."""
+    blocks = list(part.get("blocks") or ())
+    for original in part.get("message_blocks") or ():
+        blocks += original.get("message", {}).get("blocks", ())
+    texts = [part.get(name) or "" for name in ("pretext", "title", "text")]
+    if not part.get("text"):
+        texts += [escape(_words(block)) for block in blocks if block.get("type") == "rich_text"]
+    texts += [*_fields(part), *_block_texts(blocks)]
+    texts += [text for inner in part.get("attachments") or () for text in _forwarded(inner)]
+    is_read = any(texts) or _files(part) or any(_tables(part))
+    return texts if is_read else [part.get("fallback") or ""]
+
+
+def _fields(part: Json) -> list[str]:
+    return [f"{one.get('title', '')}: {one.get('value', '')}" for one in part.get("fields") or ()]
 
 
 def _block_texts(blocks: Iterable[Json]) -> Iterator[str]:
@@ -55,7 +71,8 @@ def from_file(file: Json) -> Attachment:
 
 
 def _files(message: Json) -> list[Attachment]:
-    return [from_file(file) for file in message.get("files", ()) if file.get("mode") != "tombstone"]
+    files = message.get("files") or ()
+    return [from_file(file) for file in files if file.get("mode") != "tombstone"]
 
 
 def _tables(node: object) -> Iterator[str]:

@@ -16,6 +16,7 @@ from bots.style.learning import learn
 from bots.threads.services import Services
 from bots.threads.thread import Thread
 from bots.turns.admission import admit
+from bots.turns.deletions import drop_deleted
 from bots.turns.interruptions import is_stop, watching_for_stop
 from bots.turns.reminders import reminder_key
 from bots.turns.running import run
@@ -97,6 +98,8 @@ async def _next_replies(
         if replies and _stands_alone(event):  # it was edited just now
             break
         thread.latest_text = thread.latest_text or event.text
+        if event.kind == "deletion":
+            await drop_deleted(event, thread)
         if reply := await _admit_unless_stopped(event, thread, row, wakeup):
             replies.append(reply)
         else:

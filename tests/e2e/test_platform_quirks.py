@@ -6,6 +6,7 @@ import pytest
 
 from tests.e2e.team import REQUEST
 from tests.servers.chat import until
+from tests.servers.model import Status
 
 
 @pytest.mark.on("slack")
@@ -37,6 +38,21 @@ async def test_a_message_deleted_before_its_turn_is_not_acted_on(team):
     planned.set()
     await team.rest()
     assert "Plan v1" in team.said(thread).text
+    assert not any("zebras" in call.user for call in team.calls())
+
+
+@pytest.mark.on("slack", "discord")
+async def test_nor_is_one_that_is_deleted_while_a_failure_keeps_it_waiting(team):
+    step = "scope" if "Slack" in type(team.chat).__name__ else "understand"
+    thread, writer = await team.drafted(), team.model.script
+    team.model.script = lambda call: Status(402) if call.step == step else writer(call)
+    message = await team.send(thread, "Bob", "add zebras")
+    await team.rest()
+    assert "credit" in team.said(thread).posts[-1].text
+    team.model.script = writer
+    team.model.calls.clear()
+    await team.answer_to(thread, team.chat.delete(thread, message))
+    assert "v2" in (await team.reply(thread, "Ann", "shorten section 2")).text
     assert not any("zebras" in call.user for call in team.calls())
 
 

@@ -38,9 +38,37 @@ async def test_a_forward_is_material_and_neither_command_nor_mention(chat, liste
     assert [one.text or one.location for one in event.attachments] == ["Bob:\n\napprove", "F1"]
 
 
+SECTION = {"type": "section", "text": {"type": "mrkdwn", "text": "notes"}}
+
+
+@pytest.mark.parametrize(
+    "forward",
+    [
+        {"text": "", "message_blocks": [{"message": {"blocks": [SECTION]}}]},
+        {"blocks": [RICH]},
+        {"text": "See", "attachments": [{"title": "notes"}]},
+        {"text": "Release", "fields": [{"title": "Read", "value": "notes"}]},
+        {"text": None, "files": None, "fallback": "bob: notes"},
+        {"text": "notes \ud83c"},
+    ],
+    ids=["blocks", "rich text", "attachment", "fields", "fallback", "half an emoji"],
+)
+async def test_a_forward_is_read_wherever_its_words_are(chat, listener, thread, place, forward):
+    await chat.reply(thread, "Ann", "use this", attachments=[forward | {"is_share": True}])
+    [event] = listener.events
+    assert "notes" in event.attachments[0].model_dump_json()
+
+
 @pytest.mark.parametrize(
     "text",
-    ["**注意：**先备份", "这是**“重点”**内容", "见**（一）**和**（二）**条", "请**`run`**一下"],
+    [
+        "**注意：**先备份",
+        "这是**“重点”**内容",
+        "见**（一）**和**（二）**条",
+        "请**`run`**一下",
+        "**1~3天：**先做",
+        "**这是*重点*：**先做",
+    ],
 )
 def test_bold_beside_chinese_punctuation_renders(text):
     assert "*" in MARKDOWN.render(text)
