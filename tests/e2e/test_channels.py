@@ -180,6 +180,25 @@ async def test_plain_words_get_the_same_checks_and_are_asked_about_once(team, ch
 
 @pytest.mark.slow
 @pytest.mark.on("slack", "discord")
+async def test_an_answer_and_a_derived_piece_may_mean_this_channel(team, chat):
+    chat.earlier("Bob", "Search is faster", ago=DAY)
+    thread = await team.ask("Ann", "write something", channel="releases")
+    team.writer.on("intake", {"job": "write", "needs_chat": True})
+    assert "Plan v1" in (await team.reply(thread, "Ann", "the news of this channel")).text
+    [plan] = team.calls("plan")
+    assert tagged(plan, "request") == "write something\n\nthe news of this channel"
+    assert "Search is faster" in plan.user
+
+    await team.reply(thread, "Ann", "approve")
+    team.writer.on("intake", {"job": "write", "needs_chat": True})
+    await team.reply(thread, "Ann", "a LinkedIn post of it, with more from this channel")
+    assert "Plan v1" in team.said(chat.threads()[-1]).text
+    assert "Search is faster" in team.calls("plan")[1].user
+    assert "Our slowest release" in tagged(team.calls("plan")[1], "original")
+
+
+@pytest.mark.slow
+@pytest.mark.on("slack", "discord")
 async def test_who_has_lost_access_since_asking_cannot_confirm(team, chat, platform):
     chat.earlier("Ann", "We are buying Initech", channel="private-deals", ago=60)
     thread = await team.ask("Ann", "Write an update from #private-deals")
