@@ -3,7 +3,7 @@
 import ipaddress
 import os
 from contextlib import suppress
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, quote, unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 SCHEMES = ("http", "https", "socks5", "socks5h", "socks")
@@ -28,8 +28,13 @@ def _checked(variable: str, value: str) -> str:
     scheme, _, rest = value.strip().rpartition("://")
     scheme = scheme.lower() or "http"
     with suppress(ValueError):
-        address = urlsplit(f"//{rest}")
-        if scheme in SCHEMES and address.hostname and address.port != 0 and " " not in rest:
+        address = urlsplit(f"//{_with_login_escaped(rest)}")
+        if (
+            scheme in SCHEMES
+            and address.hostname
+            and address.port != 0
+            and " " not in address.netloc
+        ):
             if not scheme.startswith("socks"):
                 return f"{scheme}://{address.netloc}"
             # The libraries differ on the other spellings, and all leave names to the proxy.
@@ -38,6 +43,12 @@ def _checked(variable: str, value: str) -> str:
         f"{variable} is not a proxy that Copydesk can use. Write it as http://host:port,"
         " https://host:port or socks5://host:port."
     )
+
+
+def _with_login_escaped(address: str) -> str:
+    """People write a domain's user, or a password with `#` or `@`, as it is."""
+    login, at, host = address.rpartition("@")
+    return ":".join(quote(unquote(part), safe="") for part in login.split(":", 1)) + at + host
 
 
 def _is_exempt(target: SplitResult, no_proxy: str) -> bool:

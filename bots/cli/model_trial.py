@@ -20,7 +20,7 @@ FIXES: dict[Cause, str] = {
     "daily_limit": "The account's daily limit is used up. Wait, or have it raised.",
     "account_limit": "Have the account's limit on tokens per minute raised.",
     "rate_limit": "Wait, or lower COPYDESK_MODEL_CONCURRENCY.",
-    "server_down": "Check OPENAI_BASE_URL, and that the server is running.",
+    "server_down": "Check OPENAI_BASE_URL, any proxy, and that the server is running.",
     "silence": "For a slow server, raise COPYDESK_SILENCE_SECONDS.",
     "too_long": "Give the model a larger context on its server.",
     "refusal": "Check the server's content filter.",

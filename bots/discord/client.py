@@ -8,6 +8,7 @@ import aiohttp
 import discord
 
 from agent.http import route_to
+from agent.proxies import proxy_for
 from bots.platform import PlatformError, Refused, Unavailable
 
 CALL_SECONDS = 30.0
@@ -90,4 +91,5 @@ def explain(error: BaseException) -> PlatformError:
         case TimeoutError():
             return Unavailable("Discord did not answer in time.")
         case _:
-            return Unavailable(f"The connection to Discord failed ({type(error).__name__}).")
+            route = " through the proxy" if proxy_for(discord.http.Route.BASE) else ""
+            return Unavailable(f"The connection to Discord{route} failed ({type(error).__name__}).")

@@ -1,7 +1,7 @@
 """A Discord message as an event: the same one, whether it came live or from history."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import discord
 
@@ -160,12 +160,19 @@ def _said(
     room: Room | None,
     people: Mapping[int, Person] | None = None,
 ) -> str:
-    """Other bots, such as one that announces releases, put their words into embeds."""
-    parts: list[str | None] = [message.content]
+    """Other bots, such as one that announces releases, put their words into embeds or layouts."""
+    parts: list[str | None] = [message.content, *_displayed(message.components)]
     for embed in message.embeds:
         fields = (f"{field.name}: {field.value}" for field in embed.fields)
         parts += [embed.title, embed.description, *fields]
     return _readable("\n\n".join(filter(None, parts)), people or {}, room)
+
+
+def _displayed(components: Iterable[object]) -> Iterator[str]:
+    for component in components:
+        if isinstance(component, discord.TextDisplay):
+            yield component.content
+        yield from _displayed(getattr(component, "children", ()))
 
 
 def _files(message: discord.Message) -> list[discord.Attachment]:

@@ -1,6 +1,7 @@
 """The proxy variables, for the model and for search. The adapters' tests cover the platforms."""
 
 import socket
+from base64 import b64decode
 
 import pytest
 
@@ -79,3 +80,14 @@ def test_a_proxy_that_cannot_be_used_is_named_without_its_password(monkeypatch, 
     with pytest.raises(BadProxy, match=r"^HTTPS_PROXY is not a proxy") as caught:
         proxy_for("https://example.test")
     assert "secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize("login", ["corp\\ann:p#ss/@ä", "corp%5Cann:p%23ss%2F%40%C3%A4"])
+async def test_a_login_may_be_written_as_it_is(monkeypatch, login):
+    async with ModelServer(lambda call: "Tea.") as server, Proxy() as proxy:
+        monkeypatch.setenv("HTTP_PROXY", f"http://{login}@{proxy.address}")
+        assert await write_with(server.url) == "Tea."
+        sent = server.calls[0].headers["Proxy-Authorization"].removeprefix("Basic ")
+        assert b64decode(sent).decode() == "corp\\ann:p#ss/@ä"
+        with pytest.raises(Unreadable, match="404"):
+            await Searxng(server.url).search("tea")

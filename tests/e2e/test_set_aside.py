@@ -52,16 +52,18 @@ async def test_a_reply_that_the_model_refuses_is_kept_for_retry_and_then_set_asi
 
 async def test_nor_do_long_requests_that_wait_for_an_answer(team):
     thread = await team.drafted()
-    for number in range(6):
+    for number in range(2):
         await team.reply(thread, "Bob", f"{number}{HUGE[:3500]}")
-    await team.reply(thread, "Ann", "shorten section 2")
+    await team.start(COPYDESK_CONTEXT_TOKENS="12000")
+    assert "too much text" in (await team.reply(thread, "Ann", "shorten section 2")).text
     answer = await team.reply(thread, "Ann", "shorten section 3")
-    assert "Draft v" in answer.text
-    assert SET_ASIDE in team.said(thread).text
+    assert SET_ASIDE in answer.text
+    assert "Draft v2" in answer.text
 
 
 async def test_long_talk_between_people_leaves_room_for_the_next_change(team):
-    thread = await team.drafted()
-    for _ in range(10):
-        await team.send(thread, "Bob", "// " + "🍵" * 1500)
-    assert "Draft v2" in (await team.reply(thread, "Ann", "shorten section 2")).text
+    await team.start(COPYDESK_CONTEXT_TOKENS="12000")
+    thread = await team.ask("Ann")
+    for _ in range(6):
+        await team.send(thread, "Bob", f"// {HUGE[:1500]}")
+    assert "Plan v2" in (await team.reply(thread, "Ann", "add a section on feature flags")).text

@@ -73,7 +73,7 @@ class Record:
     components: list = field(default_factory=list)
     buttons_ever: dict = field(default_factory=dict)  # label -> the rows that it was last in
     replies_to: "Record | None" = None
-    forwards: str | None = None
+    forwards: str | dict | None = None  # the text, or the message's fields
     embeds: list = field(default_factory=list)
     edited_at: str | None = None
     reactions: list = field(default_factory=list)
@@ -273,8 +273,10 @@ class World:
             payload["message_reference"] = reference
             payload["referenced_message"] = self.message_payload(original)
         if record.forwards:
-            copy = {"type": 0, "content": record.forwards, "timestamp": now()}
+            copy = {"type": 0, "content": "", "timestamp": now()}
             copy |= {"edited_timestamp": None, "embeds": [], "attachments": []}
+            is_text = isinstance(record.forwards, str)
+            copy |= {"content": record.forwards} if is_text else record.forwards
             payload["message_snapshots"] = [{"message": copy}]
         return payload
 

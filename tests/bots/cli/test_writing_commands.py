@@ -138,4 +138,5 @@ def test_setup_discord_gives_the_invite_link_and_the_intent():
     result = CliRunner().invoke(app, ["setup", "discord"], env={"DISCORD_TOKEN": token})
     assert "client_id=123456789012345678" in result.stdout
     assert "message content" in result.stdout.casefold()
+    assert "10,000 people" in result.stdout
     assert token not in result.output

@@ -123,6 +123,14 @@ async def test_a_forwarded_command_is_only_a_quote(chat, listener, bot, place):
     assert (event.text, [one.text for one in event.attachments]) == ("", ["approve"])
 
 
+async def test_a_forward_is_read_from_its_embeds_and_its_layout(chat, listener, bot, place):
+    await bot.send(place, "k", Message("Plan"))
+    layout = {"type": 17, "components": [{"type": 10, "content": "Version 2 is out"}]}
+    await chat.forward(place.thread, "Ann", {"components": [layout], "embeds": [{"title": "Log"}]})
+    [forward] = (await listener.next()).attachments
+    assert forward.text == "Version 2 is out\n\nLog"
+
+
 async def test_the_message_replied_to_is_material_when_the_bot_is_asked(chat, listener, bot, place):
     notes = await chat.reply(place.thread, "Bob", "It took 19 days.", files={"a.txt": b"Logs"})
     await chat.reply(place.thread, "Ann", "I agree", to=notes)
