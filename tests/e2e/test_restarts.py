@@ -51,5 +51,5 @@ async def test_buttons_and_replies_work_after_a_restart_at_each_gate(chat, model
     assert final.decode() == draft
     for text in ("**Plan v1**", "**Draft v1**", "v1 approved by Bob"):
         assert said().text.count(text) == 1
-    steps = ["intake", "draft", "review"]
+    steps = ["intake", "draft", "review", "present"]
     assert [call.step for call in model.calls] == steps
