@@ -38,6 +38,7 @@ async def read_request(expected: Expected, dispatcher: Dispatcher) -> Briefed:
     reply = await admit(terminal_event(thread.place, "Ann", expected.request), thread, is_ours=True)
     assert reply is not None
     # As in a chat, where somebody is there to see a plan.
+    reply["may_need_chat"] = True
     context = replace(context_of(thread), options=Options(), web=None)
     try:
         update = (await intake(thread.state | {"replies": [reply]}, context)).update or {}

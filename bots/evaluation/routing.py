@@ -81,6 +81,7 @@ async def _parts(text: str, thread: Thread) -> list[str]:
     reply = await admit(event, thread, is_ours=True)
     if reply is None:
         return []
+    reply["may_need_chat"] = True  # as on Slack and Discord, whose prompts have this line
     return _parts_of(await understand(thread.state | {"replies": [reply]}, context_of(thread)))
 
 
@@ -100,6 +101,7 @@ def _parts_of(step: Command[Any]) -> list[str]:
         "question": step.goto == "answer" or "question" in kinds,
         "new_piece": kinds & {"branch", "new_piece"},
         "rule": "states_rule" in kinds,
+        "reading_chat": "with_chat" in kinds,
     }
     parts = [name for name, is_there in found.items() if is_there]
     typed = [_spelled(one) for one in commands if one not in approving]
