@@ -76,14 +76,15 @@ class Event(BaseModel, frozen=True):
     """Something a person did.
 
     A click's `text` is the button's typed twin; a form's is what was typed into it.
+    A `thumbs_up` is a reaction, and its `message_id` is that of the message that it is on.
     Copydesk makes two kinds itself: reminders, and referrals, which hand a request on to
     another thread or a later turn.
     """
 
     key: str  # the identity of the message or click; twins, redeliveries and edits share it
-    kind: Literal["message", "edit", "deletion", "click", "form", "reminder", "referral"] = (
-        "message"
-    )
+    kind: Literal[
+        "message", "edit", "deletion", "click", "form", "thumbs_up", "reminder", "referral"
+    ] = "message"
     place: Place
     sender: Person
     text: str  # Markdown, without the bot's own mention; other people appear as @Name

@@ -99,6 +99,12 @@ class Delivery:
         shown = [one for one in entries if one["shows"] and 0 < one["sent_at"] < moment]
         return max(shown, key=lambda one: one["sent_at"])["shows"] if shown else ""
 
+    async def shown_by(self, message_id: str) -> str:
+        """The gate of the card that a message is a part of. Only its last part names that."""
+        parts = [(key.rpartition(":")[0], one) for key, one in (await self.ledger.all()).items()]
+        cards = {card for card, one in parts if one["message_id"] == message_id}
+        return next((one["shows"] for card, one in parts if card in cards and one["shows"]), "")
+
     async def retire_buttons(self, live: Collection[str]) -> None:
         """Leave buttons only on the newest card of each gate that is still open."""
         cards = [

@@ -27,7 +27,7 @@ discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
 
 def new_client() -> discord.Client:
     return discord.Client(
-        intents=discord.Intents(guilds=True, messages=True, message_content=True),
+        intents=discord.Intents(guilds=True, messages=True, reactions=True, message_content=True),
         allowed_mentions=discord.AllowedMentions.none(),
         max_ratelimit_timeout=CALL_SECONDS,
         guild_ready_timeout=0.1,  # a server that is announced later is fetched when needed

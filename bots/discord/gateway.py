@@ -10,7 +10,7 @@ import discord
 
 from bots.discord import controls, incoming, slash
 from bots.discord.client import INTENT_OFF, calling, explain, own_id, reads_messages
-from bots.discord.rooms import room_of_channel
+from bots.discord.rooms import Room, person_in, room_of_channel
 from bots.events import Event
 from bots.platform import Listener, PlatformError, Refused, Unavailable
 
@@ -39,6 +39,7 @@ class Gateway:
         client.event(self.on_raw_message_edit)
         client.event(self.on_raw_message_delete)
         client.event(self.on_raw_bulk_message_delete)
+        client.event(self.on_raw_reaction_add)
         client.event(self.on_interaction)
 
     async def connect(self) -> None:
@@ -114,14 +115,27 @@ class Gateway:
         await self._deleted(purge.guild_id, purge.channel_id, purge.message_ids)
 
     async def _deleted(self, guild_id: int | None, channel_id: int, ids: Iterable[int]) -> None:
+        async with self._in_order(channel_id):
+            async with calling(self._client):
+                room = await self._room(guild_id, channel_id)
+            for message_id in ids:
+                await self._listener.receive(incoming.to_deletion(room, channel_id, message_id))
+
+    async def on_raw_reaction_add(self, reaction: discord.RawReactionActionEvent) -> None:
+        if not incoming.is_thumbs_up_for(own_id(self._client), reaction):
+            return
+        async with self._in_order(reaction.channel_id):
+            async with calling(self._client):
+                room = await self._room(reaction.guild_id, reaction.channel_id)
+                user = reaction.member or await self._client.fetch_user(reaction.user_id)
+                sender = await person_in(room, user)
+            await self._listener.receive(incoming.to_thumbs_up(reaction, room, sender))
+
+    async def _room(self, guild_id: int | None, channel_id: int) -> Room | None:
         channel = self._client.get_channel(channel_id) or self._client.get_partial_messageable(
             channel_id, guild_id=guild_id
         )
-        async with self._in_order(channel_id):
-            async with calling(self._client):
-                room = await room_of_channel(self._client, channel) if guild_id else None
-            for message_id in ids:
-                await self._listener.receive(incoming.to_deletion(room, channel_id, message_id))
+        return await room_of_channel(self._client, channel) if guild_id else None
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         """Store, then acknowledge. If either fails, Discord shows the person that it did."""

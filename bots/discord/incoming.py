@@ -74,6 +74,26 @@ def to_deletion(room: Room | None, channel_id: int, message_id: int) -> Event:
     ).deleted(at=discord.utils.utcnow().timestamp())
 
 
+def is_thumbs_up_for(bot_id: int, reaction: discord.RawReactionActionEvent) -> bool:
+    """Whether it is a 👍, in any skin tone, on what may be a message of the bot's."""
+    return reaction.emoji.name.startswith("👍") and reaction.message_author_id in (None, bot_id)
+
+
+def to_thumbs_up(
+    reaction: discord.RawReactionActionEvent, room: Room | None, sender: Person
+) -> Event:
+    """Discord does not say when it was added."""
+    return Event(
+        key=f"discord:thumbs_up:{reaction.message_id}:{sender.id}",
+        kind="thumbs_up",
+        place=place_in(room, reaction.channel_id, reaction.message_id),
+        sender=sender,
+        text="",
+        sent_at=discord.utils.utcnow().timestamp(),
+        message_id=str(reaction.message_id),
+    )
+
+
 async def download(client: discord.Client, attachment: Attachment) -> bytes:
     """Fetch the message anew for the file's address, because those addresses expire."""
     if attachment.size > MAX_BYTES:

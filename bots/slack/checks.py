@@ -3,7 +3,7 @@
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bots.platform import Finding, PlatformError, Refused
-from bots.slack.setup import SCOPES
+from bots.slack.setup import OPTIONAL_SCOPES, SCOPES
 from bots.slack.web import Rejected, Web
 
 _BOT_TOKEN_FIX = "Copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions page."
@@ -53,7 +53,8 @@ def _check_form(setting: str, token: str, fix: str) -> None:
 
 
 def _scope_problem(granted: str) -> str:
-    missing = sorted(set(SCOPES) - {scope.strip() for scope in granted.split(",")})
+    needed = set(SCOPES) - set(OPTIONAL_SCOPES)
+    missing = sorted(needed - {scope.strip() for scope in granted.split(",")})
     if not missing:
         return ""
     return f"Add {', '.join(missing)} under OAuth & Permissions, then reinstall the app."

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import re
+from contextlib import suppress
 
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncAck, AsyncApp
@@ -10,7 +11,7 @@ from slack_bolt.authorization import AuthorizeResult
 from slack_sdk.web.async_client import AsyncWebClient
 
 from agent.http import session_for
-from bots.platform import FORM_ACTION, Listener, PlatformError, Unavailable
+from bots.platform import FORM_ACTION, Listener, PlatformError, Refused, Unavailable
 from bots.slack import incoming
 from bots.slack.web import TIMEOUT, Json, Web, sdk_log
 
@@ -85,6 +86,9 @@ def _bolt_app(web: Web, me: incoming.Identity, listener: Listener) -> AsyncApp:
         if said := incoming.from_event(me, event):
             await listener.receive(said)
 
+    async def on_reaction(event: Json) -> None:
+        await _take_reaction(event, web, me, listener)
+
     async def on_click(ack: AsyncAck, body: Json) -> None:
         await listener.receive(incoming.from_click(me, body))
         await ack()
@@ -111,8 +115,18 @@ def _bolt_app(web: Web, me: incoming.Identity, listener: Listener) -> AsyncApp:
     )
     # Only the first listener that matches runs. Without one, Slack gets no acknowledgement.
     app.event(re.compile("^(message|app_mention)$"))(on_message)
+    app.event("reaction_added")(on_reaction)
     app.action(FORM_ACTION)(ack=acknowledge, lazy=[open_form])
     app.action(_ANYTHING)(on_click)
     app.view("changes")(on_form)
     app.event(_ANYTHING)(acknowledge)
     return app
+
+
+async def _take_reaction(event: Json, web: Web, me: incoming.Identity, listener: Listener) -> None:
+    """The event does not name its thread. If Slack cannot be asked now, it sends it again."""
+    if incoming.is_thumbs_up_for(me, event):
+        item = event["item"]
+        with suppress(Refused):
+            found = await web.conversations_replies(channel=item["channel"], ts=item["ts"], limit=1)
+            await listener.receive(incoming.from_thumbs_up(me, event, found["messages"][0]))

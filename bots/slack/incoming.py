@@ -73,6 +73,29 @@ def from_click(me: Identity, body: Json) -> Event:
     return _from_button(me, click, "click", key, body["actions"][0]["action_id"])
 
 
+def is_thumbs_up_for(me: Identity, reaction: Json) -> bool:
+    """Whether it is a 👍, in any skin tone, on what may be a message of the bot's."""
+    return (
+        reaction.get("reaction", "").partition("::")[0] in ("+1", "thumbsup")
+        and reaction["item"]["type"] == "message"
+        and reaction.get("item_user", me.user_id) == me.user_id
+    )
+
+
+def from_thumbs_up(me: Identity, reaction: Json, message: Json) -> Event:
+    """`message` is one of the thread that the reaction is in."""
+    channel, ts, user = reaction["item"]["channel"], reaction["item"]["ts"], reaction["user"]
+    return Event(
+        key=f"slack:{me.team_id}:thumbs_up:{channel}:{ts}:{user}",
+        kind="thumbs_up",
+        place=_place(me, channel, message),
+        sender=Person(id=user),
+        text="",
+        sent_at=float(reaction["event_ts"]),
+        message_id=ts,
+    )
+
+
 def form_for(body: Json) -> Json:
     """The modal that a click opens. It carries the click, so that it outlives a restart."""
     label = {"type": "plain_text", "text": body["actions"][0]["text"]["text"]}

@@ -15,11 +15,20 @@ SCOPES = (
     "im:read",
     "mpim:history",
     "mpim:read",
+    "reactions:read",
     "reactions:write",
     "usergroups:read",
     "users:read",
 )
-EVENTS = ("app_mention", "message.channels", "message.groups", "message.im", "message.mpim")
+OPTIONAL_SCOPES = ("reactions:read",)  # older installations lack it, and need not add it
+EVENTS = (
+    "app_mention",
+    "message.channels",
+    "message.groups",
+    "message.im",
+    "message.mpim",
+    "reaction_added",
+)
 
 
 def manifest() -> dict[str, Any]:

@@ -37,6 +37,15 @@ async def admit(event: Event, thread: Thread, *, is_ours: bool) -> Reply | None:
     if event.kind == "reminder":
         await remind(event, thread)
         return None
+    if event.kind == "thumbs_up":
+        if not await _approves_the_plan(event, thread):
+            return None
+        click = {"kind": "click", "text": "approve", "gate": thread.state["gate"], "to_bot": True}
+        event = event.model_copy(update=click)
+    return await _admit_words(event, thread, is_ours=is_ours)
+
+
+async def _admit_words(event: Event, thread: Thread, *, is_ours: bool) -> Reply | None:
     command = await command_in(event, thread)
     seen = event.gate or await thread.delivery.seen_at(event.sent_at)
     if command and not is_ours:  # rules that were proposed here are confirmed without a mention
@@ -58,6 +67,17 @@ async def admit(event: Event, thread: Thread, *, is_ours: bool) -> Reply | None:
     if command is None:
         return await _with_material(reply, event, thread, is_ours=is_ours)
     return await _obey(command, reply, event, thread)
+
+
+async def _approves_the_plan(thumbs_up: Event, thread: Thread) -> bool:
+    """People react to anything, so one that is not on the waiting plan gets no answer."""
+    gate, sender = thread.state["gate"], thumbs_up.sender
+    return (
+        Gate.parse(gate).stage == "plan"
+        and not sender.is_bot
+        and thread.services.access.serves(sender, thumbs_up.place)
+        and await thread.delivery.shown_by(thumbs_up.message_id) == gate
+    )
 
 
 async def _obey(command: Command, reply: Reply, event: Event, thread: Thread) -> Reply | None:

@@ -107,7 +107,7 @@ class _Watcher:
         return True
 
     async def _notice(self, event: Event) -> None:
-        if event.kind in ("edit", "deletion", "reminder", "referral") or event.is_aside:
+        if event.kind not in ("message", "click", "form") or event.is_aside:
             return
         if not is_stop(event):
             self._unacknowledged.put_nowait(event)

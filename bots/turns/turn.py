@@ -92,7 +92,10 @@ async def _next_replies(
     inbox = thread.services.storage.inbox
     replies: list[Reply] = []
     for entry in await inbox.unhandled(thread.place.id):
-        if replies and _stands_alone(Event.model_validate_json(entry.body)):
+        waiting = Event.model_validate_json(entry.body)
+        if replies and waiting.kind == "thumbs_up":
+            continue  # most mean nothing, and must not part the replies around them
+        if replies and _stands_alone(waiting):
             break
         event = await _completed(await inbox.take(entry.key), thread.services)
         if replies and _stands_alone(event):  # it was edited just now
@@ -126,7 +129,7 @@ async def _admit_unless_stopped(
 
 
 def _stands_alone(event: Event) -> bool:
-    return event.kind in ("edit", "reminder") or bool(event.read_as or parse(event))
+    return event.kind in ("edit", "reminder", "thumbs_up") or bool(event.read_as or parse(event))
 
 
 def _update_draft_ahead(thread: Thread, payer: str) -> None:

@@ -25,6 +25,7 @@ from tests.servers.discord_world import (
 )
 
 SLASH_COMMAND, CLICK, SUBMISSION = 2, 3, 5
+GUILD_REACTIONS, DM_REACTIONS = 1 << 10, 1 << 13  # intents
 
 
 class DiscordChat(Chat):
@@ -138,6 +139,23 @@ class DiscordChat(Chat):
             name: payload[name] for name in ("id", "channel_id", "guild_id") if name in payload
         }
         self.gateway.dispatch_unreliably("MESSAGE_DELETE", named)
+
+    async def react(self, thread, person, message_id, emoji="👍"):
+        account, record = self.world.account(person), self.world.records[message_id]
+        reaction = {
+            "user_id": account.id,
+            "channel_id": record.channel.id,
+            "message_id": message_id,
+            "message_author_id": record.author.id,
+            "emoji": {"id": None, "name": emoji},
+            "burst": False,
+            "type": 0,
+        }
+        is_direct = record.channel.type == DM
+        member = {"guild_id": self.world.id, "member": account.member | {"user": account.user}}
+        if self.gateway.intents & (DM_REACTIONS if is_direct else GUILD_REACTIONS):
+            reaction |= {} if is_direct else member
+            self.gateway.dispatch_unreliably("MESSAGE_REACTION_ADD", reaction)
 
     def touch(self, message_id):
         """Announce a message as updated, as a link preview or a pin does."""

@@ -34,6 +34,7 @@ class Api:
             ("POST", "/users/@me/channels", self.open_dm),
             ("GET", "/guilds/{guild_id}", self.get_guild),
             ("GET", "/guilds/{guild_id}/members/{user_id}", self.get_member),
+            ("GET", "/users/{user_id}", self.get_user),
             ("GET", "/guilds/{guild_id}/threads/active", self.list_threads),
             ("GET", "/guilds/{guild_id}/channels", self.list_channels),
             ("GET", "/channels/{channel_id}/threads/archived/public", self.list_archived),
@@ -101,6 +102,9 @@ class Api:
         if not (account and account.is_member):
             raise Refusal(404, 10007, "Unknown Member")
         return answer(account.member | {"user": account.user})
+
+    async def get_user(self, request):
+        return answer(self.world.accounts[request.match_info["user_id"]].user)
 
     async def list_threads(self, request):
         return answer({"threads": self.world.active_threads(), "members": []})

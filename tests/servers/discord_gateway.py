@@ -48,6 +48,7 @@ class Gateway:
         self.chat = chat
         self.sessions = {}
         self.identifies = 0
+        self.intents = 0
         self.links = set()
 
     def dispatch(self, name, data):
@@ -111,6 +112,7 @@ class Gateway:
         elif d["token"] != self.chat.token:
             await link.socket.close(code=4004)
         elif op == IDENTIFY:
+            self.intents = d["intents"]
             await self._identify(link)
         elif op == RESUME and (session := self.sessions.get(d["session_id"])):
             session.link = link

@@ -16,6 +16,7 @@ from tests.servers.slack_socket import Sockets
 from tests.servers.slack_workspace import BOT_USER, SITE, TEAM, Thread, Workspace
 
 _EMOJI = {"eyes": "👀"}
+_REACTIONS = {"👍": "+1", "👍🏽": "+1::skin-tone-4", "👎": "-1"}
 
 
 class SlackChat(Chat):
@@ -103,6 +104,20 @@ class SlackChat(Chat):
         deletion = {"type": "message", "subtype": "message_deleted", "ts": self.workspace.now()}
         deletion |= {"deleted_ts": message_id, "previous_message": channel.messages.pop(message_id)}
         await self._emit("events_api", [self._callback(_event(channel, deletion))], keep=False)
+
+    async def react(self, thread, person, message_id, emoji="👍"):
+        """Like Slack's, the event does not name the thread."""
+        author = self.workspace.channels[thread.channel].messages[message_id]["user"]
+        reaction = {
+            "type": "reaction_added",
+            "user": self.person_id(person),
+            "reaction": _REACTIONS[emoji],
+            "item": {"type": "message", "channel": thread.channel, "ts": message_id},
+            "item_user": author,
+            "event_ts": self.workspace.now(),
+        }
+        if "reactions:read" in self.api.scopes:
+            await self._emit("events_api", [self._callback(reaction)])
 
     async def click(self, thread, person, label, *, post=None, typing=None):
         await self.connected()

@@ -52,6 +52,12 @@ async def test_a_wrong_token_gets_one_line_with_the_fix(chat, setting, fix, toke
     assert not token or token not in str(refusal.value)
 
 
+async def test_an_installation_that_cannot_read_reactions_has_no_problems(chat):
+    chat.api.scopes.remove("reactions:read")
+
+    assert await problems(chat.env) == {}
+
+
 async def test_missing_scopes_are_listed(chat):
     chat.api.scopes -= {"files:read", "im:history"}
 
