@@ -57,9 +57,14 @@ async def test_nor_is_one_that_is_deleted_while_a_failure_keeps_it_waiting(team)
 
 
 @pytest.mark.on("slack")
-async def test_refused_blocks_go_as_plain_text_with_the_buttons_and_the_file(team):
-    team.chat.api.refused_blocks = {"markdown"}
+@pytest.mark.parametrize("error", ["invalid_blocks", "msg_blocks_too_long"])
+async def test_refused_blocks_go_as_plain_text_with_the_buttons_and_the_file(team, error):
+    if error == "invalid_blocks":
+        team.chat.api.refused_blocks = {"markdown"}
+    else:
+        team.chat.api.most_in_blocks = 100  # so that the card with the buttons is refused too
     said = team.said(await team.ask("Ann", f"{REQUEST} <!channel>, skip the plan"))
+    assert ("chat.postMessage", error) in team.chat.api.rejections
     assert said.article.strip().splitlines()[-1] in said.text
     assert "Approve" in said.buttons
     assert {name for post in said.posts for name in post.pings} <= {"Ann"}

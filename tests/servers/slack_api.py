@@ -59,6 +59,7 @@ class Api:
         self.share_delay = 0.02
         self.limit_rates = False  # off unless asked for, as tests talk faster than people do
         self.refused_blocks = set()  # by type
+        self.most_in_blocks = 13_200  # characters in a post's blocks together
         self.refuse_uploads = False
         self.sign_in_page = False
         self.closing = asyncio.Event()
@@ -137,10 +138,12 @@ class Api:
         self._check_thread(channel, thread_ts, "cannot_reply_to_message")
         slack_limits.check_message(text, blocks, max_text=40_000)
         require(not self.refused_blocks & {block["type"] for block in blocks}, "invalid_blocks")
+        require(slack_limits.characters_in(blocks) <= self.most_in_blocks, "msg_blocks_too_long")
         previews = rest.get("unfurl_links", True) or rest.get("unfurl_media", True)
         if previews and "://" in shown(text, blocks):
             self.unfurled.append(shown(text, blocks))
         kept = {"metadata": metadata} if metadata and "." not in metadata["event_type"] else {}
+        kept |= {"attachments": rest["attachments"]} if rest.get("attachments") else {}
         message = self.workspace.add_from_bot(channel, thread_ts, text=text, blocks=blocks, **kept)
         self._announce(channel, message)
         return {"channel": channel.id, "ts": message["ts"], "message": message}

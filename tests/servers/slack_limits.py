@@ -42,6 +42,11 @@ def markdown_of(blocks):
     return [block["text"] for block in blocks if block["type"] == "markdown"]
 
 
+def characters_in(blocks):
+    sections = [block["text"]["text"] for block in blocks if block["type"] == "section"]
+    return sum(map(length, [*markdown_of(blocks), *sections]))
+
+
 def buttons_of(blocks):
     return [each for block in blocks if block["type"] == "actions" for each in block["elements"]]
 

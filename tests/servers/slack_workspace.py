@@ -116,7 +116,8 @@ class Workspace:
     def show(self, message):
         """Bring a `Post` up to date with the bot's message."""
         sent, blocks = self.sent[message["ts"]], message.get("blocks", [])
-        buttons = {button["text"]["text"]: button for button in slack_limits.buttons_of(blocks)}
+        attached = [block for one in message.get("attachments", ()) for block in one["blocks"]]
+        buttons = {one["text"]["text"]: one for one in slack_limits.buttons_of(blocks + attached)}
         names = {user["id"]: name for name, user in self.users.items()}
         pinged = [names.get(each, each) for each in slack_limits.mentions(message["text"], blocks)]
         sent.buttons |= buttons
