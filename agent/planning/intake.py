@@ -61,7 +61,7 @@ async def intake(state: State, context: Context) -> Next:
             briefing = replace(briefing, state=state | {"brief": brief})
         done["notices"] = [*done["notices"], *await _deadline(reading, state, context)]
         return await own_draft.adopt(own, reading, briefing, done)
-    if reading.job in ("routine", "small", "chat") and not context.options.unattended:
+    if reading.job in ("routine", "small", "chat", "side_talk") and not context.options.unattended:
         return _without_an_article(reading, request, state | {"brief": earlier}, done)
     if reading.follows_talk:
         state = await _with_talk(state, context)
@@ -96,7 +96,9 @@ def _without_an_article(reading: Reading, request: Reply, state: State, done: Up
         return Command(goto="answer", update=done | _as_small_job(request, state))
     # A stated preference is answered by the line that says it was learned.
     learning = done["notices"]
-    answers = {"asked": state["asked"], "notices": learning or [_chat(reading)]}
+    is_silent = reading.job == "side_talk" and state["talk"]  # a first message is always answered
+    said = [] if is_silent else [_chat(reading)]
+    answers = {"asked": state["asked"], "notices": learning or said}
     kept = {} if learning else {"brief": state["brief"] | {"files": request["uploads"]}}
     return Command(goto="listen", update=done | answers | kept)
 

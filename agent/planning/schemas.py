@@ -48,7 +48,7 @@ class Planning(BaseModel):
 
 
 class Reading(BaseModel):
-    job: Literal["write", "edit", "review", "small", "vague", "chat", "routine"]
+    job: Literal["write", "edit", "review", "small", "vague", "chat", "side_talk", "routine"]
     follows_talk: bool = False
     states_rule: bool = False
     is_command: bool = Field(

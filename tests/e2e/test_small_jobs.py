@@ -30,6 +30,20 @@ async def test_a_first_message_gets_one_answer_which_a_reply_refines(team):
     assert "You: Releases fell by 40%." in tagged(team.calls("answer")[-1], "conversation")
 
 
+@on_both
+async def test_thanks_for_a_small_job_get_no_answer(team):
+    side_talk = {"job": "side_talk", "reply": "You are welcome!"}
+    team.writer.on("intake", SMALL, side_talk, SMALL, side_talk)
+    team.writer.on("answer", texts("Why we merge daily"), texts("Merge daily"))
+    thread = await team.ask("Ann", "a title for a post on merging")
+    assert not (await team.reply(thread, "Ann", "Thanks!")).posts
+    assert ["- side_talk:" in call.user for call in team.calls("intake")] == [False, True]
+
+    assert (await team.reply(thread, "Ann", "shorter")).text == "Merge daily"
+    assert tagged(team.calls("intake")[-1], "request") == "shorter"
+    assert team.said(await team.ask("Bob", "thanks for joining")).text == "You are welcome!"
+
+
 @pytest.mark.on("slack")
 @pytest.mark.parametrize("follows_talk", [True, False])
 async def test_a_later_article_has_a_small_jobs_page_only_if_it_builds_on_it(team, follows_talk):
