@@ -42,13 +42,16 @@ async def intake(state: State, context: Context) -> Next:
     chats = await names_among(request["uploads"], context.thread)
     has_material = bool(attachment or chats) or await _has_material(state, context)
     may_recall = await has_past(context, article=state["article"], person=request["by"]["key"])
-    prompt = _prompt(briefing, attachment, chats, has_material, may_recall)
+    files = await _possible_guides(state, context)
+    prompt = _prompt(briefing, attachment, list(files.values()), chats, has_material, may_recall)
     form = with_chat_need(Reading) if may_need_chat(state["replies"]) else Reading
     reading = await context.models.fill(prompt, with_lookup(form) if may_recall else form)
     if needs_chat(reading) and reading.job != "routine":
         again = {"replies": [], "notices": again_with_chat(state["replies"])}
         return Command(goto="listen", update=again)
     request = with_reading_of(request, reading)
+    state = _with_guides_apart(state, reading, list(files))
+    briefing, attachment = replace(briefing, state=state), await own_draft.attached(state, context)
     learning = [notice("states_rule", reply=one) for one in state["replies"] if reading.states_rule]
     done: Update = {"replies": [], "asked": "", "notices": learning}
 
@@ -74,7 +77,7 @@ async def intake(state: State, context: Context) -> Next:
         asking = {"stage": "asking", "asked": reading.reply or "ask_topic", "brief": brief}
         return _reply_with(question, done | asking)
 
-    _, problems = await take_in(request, state, context)
+    _, problems = await take_in(request | {"uploads": brief["files"]}, state, context)
     if may_recall:
         brief, missing = await for_request(request, state | {"brief": brief}, context)
         problems += missing
@@ -101,6 +104,23 @@ def _without_an_article(reading: Reading, request: Reply, state: State, done: Up
     answers = {"asked": state["asked"], "notices": learning or said}
     kept = {} if learning else {"brief": state["brief"] | {"files": request["uploads"]}}
     return Command(goto="listen", update=done | answers | kept)
+
+
+async def _possible_guides(state: State, context: Context) -> dict[str, str]:
+    """The names of this turn's files, by key. None, where nobody could confirm their rules."""
+    keys = [] if context.options.unattended else [k for r in state["replies"] for k in r["uploads"]]
+    return {key: file["name"] for key in keys if (file := await context.thread.uploads.get(key))}
+
+
+def _with_guides_apart(state: State, reading: Reading, files: list[str]) -> State:
+    """A guide that is to be followed from now on becomes rules, and is no source or draft."""
+    guides = [key for n, key in enumerate(files, 1) if reading.states_rule and n in reading.guides]
+    replies = [
+        one | {"guides": own} if (own := [key for key in one["uploads"] if key in guides]) else one
+        for one in state["replies"]
+    ]
+    others = [key for key in state["brief"]["files"] if key not in guides]
+    return state | {"replies": replies, "brief": state["brief"] | {"files": others}}
 
 
 async def _deadline(reading: Reading, state: State, context: Context) -> list[Notice]:
@@ -166,7 +186,12 @@ async def _has_material(state: State, context: Context) -> bool:
 
 
 def _prompt(
-    briefing: Briefing, attachment: str, chats: list[str], has_material: bool, may_recall: bool
+    briefing: Briefing,
+    attachment: str,
+    files: list[str],
+    chats: list[str],
+    has_material: bool,
+    may_recall: bool,
 ) -> Prompt:
     state, context = briefing.state, briefing.context
     return briefing.prompt(
@@ -174,6 +199,7 @@ def _prompt(
         temperature=0.5,
         max_tokens=briefing.reply_cap(PLAN_TOKENS),
         attachment=clipped(attachment, min(ATTACHMENT_TOKENS, context.models.context_tokens // 20)),
+        files=files,
         chats=chats,
         has_material=has_material,
         has_past=may_recall,

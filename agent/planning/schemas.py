@@ -51,6 +51,7 @@ class Reading(BaseModel):
     job: Literal["write", "edit", "review", "small", "vague", "chat", "side_talk", "routine"]
     follows_talk: bool = False
     states_rule: bool = False
+    guides: list[int] = Field(default=[], description="numbers of the files that are style guides")
     is_command: bool = Field(
         default=False, description="a chat that asks you to show, set or erase something of yours"
     )

@@ -31,9 +31,9 @@ async def _learn_from(reply: Reply, thread: Thread) -> None:
     key, text, records = reply["key"], reply["text"], thread.records
     owner, name = reply["by"]["key"], reply["by"]["name"]
     models, feedback = models_for(owner, thread), None
-    files = [file for upload in reply["uploads"] if (file := await records.uploads.get(upload))]
+    files = {one: file for one in reply["uploads"] if (file := await records.uploads.get(one))}
     async with harmless("Nothing was learned from a reply"):
-        names = [file["name"] for file in files]
+        names = [file["name"] for file in files.values()]
         feedback = await read_feedback(models, records, owner, key, text, names)
     if feedback is None:
         await thread.post(f"{key}:learned", Card(thread.words("memory.not_learned", name=name)))
@@ -41,7 +41,12 @@ async def _learn_from(reply: Reply, thread: Thread) -> None:
 
     # What came in a file, or as a guide, becomes a rule only once somebody confirms it.
     is_theirs = not feedback.guide_in_message and not await records.uploads.get(paste_key(key))
-    guides = [file["text"] for n, file in enumerate(files, 1) if n in feedback.guide_in_files]
+    # A file that the turn took for a guide is no source, so it must not be dropped here too.
+    guides = [
+        file["text"]
+        for number, (upload, file) in enumerate(files.items(), 1)
+        if number in feedback.guide_in_files or upload in reply.get("guides", [])
+    ]
     guide = "\n\n".join([text, *guides] if feedback.guide_in_message else guides)
     said = await _saved(feedback.statements if is_theirs else [], reply, thread)
     if not said and not guide and _is_unanswered(thread):

@@ -97,6 +97,45 @@ async def test_a_guide_in_an_articles_thread_is_no_source(team, kind):
     assert ("notes.md" in sources, "guide.md" in sources) == (True, False)
 
 
+def with_guides(team, *numbers):
+    team.writer.on(
+        "intake", lambda call: team.writer.intake(call) | {"states_rule": True, "guides": numbers}
+    )
+
+
+@pytest.mark.on("slack", "discord")
+async def test_a_guide_with_a_first_request_becomes_rules_and_no_source(team):
+    with_guides(team, 1)
+    team.writer.on("learn", statements())  # which overlooks it
+    files = {"guide.md": GUIDE.encode(), "notes.md": b"Releases took 19 days."}
+    thread = await team.ask("Ann", "200 words on releases. Follow our guide always", files=files)
+    assert tagged(team.calls("intake")[0], "files") == "1. guide.md\n2. notes.md"
+    assert f"**1** · {RULES[0]}" in team.said(thread).text
+    sources = (await team.reply(thread, "Ann", "sources")).text
+    assert ("notes.md" in sources, "guide.md" in sources) == (True, False)
+
+    await team.click(thread, "Ann", "Save house rules")
+    await team.click(thread, "Ann", "Approve")
+    [draft] = team.calls("draft")
+    assert (RULES[1] in draft.user, "Our style" in draft.user) == (True, False)
+
+
+async def test_a_guide_alone_leaves_a_first_request_without_sources(team):
+    with_guides(team, 1)
+    files = {"guide.md": GUIDE.encode()}
+    said = team.said(await team.ask("Ann", "200 words, by this guide from now on", files=files))
+    assert {"Approve", "Save house rules"} <= set(said.buttons)
+    assert "guide.md" not in said.text
+
+
+async def test_a_guide_is_not_taken_for_the_draft_that_comes_with_it(team):
+    with_guides(team, 1)
+    files = {"guide.md": GUIDE.encode(), "post.md": b"# Releases\n\nReleases took 19 days."}
+    thread = await team.ask("Ann", "tighten this, by our guide from now on", files=files)
+    assert (await team.reply(thread, "Ann", "show v1")).article.startswith("# Releases")
+    assert tagged(team.calls("scope")[0], "guide") == GUIDE
+
+
 @pytest.mark.on("slack")
 async def test_the_editor_sees_a_guide_that_is_to_be_applied_at_once(team):
     thread = await brought(team)
