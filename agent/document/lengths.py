@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, dropwhile, pairwise
 
 from agent.document.citations import without_marks
 from agent.document.languages import counts_characters, unit_of
@@ -18,7 +18,7 @@ CHARACTERS_A_WORD = 6.5
 
 # How the prompts ask for a script to be set: directions in brackets, and speakers in bold.
 _DIRECTION = re.compile(r"\[(?!TK)[^\[\]]*\](?!\()|【[^【】]*】")
-_SPEAKER = re.compile(r"(?:^|\|)[ >*_-]*\*\*[^*\n]+(?:[:：]\*\*|\*\*[:：])", re.MULTILINE)
+_SPEAKER = re.compile(r"^[ >*_-]*\*\*[^*\n]+(?:[:：]\*\*|\*\*[:：])", re.MULTILINE)
 # And a sample to end: on a line in italics, which says that it is one.
 _NOTE = re.compile(r"([*_])[^*_\n]+\1")
 
@@ -73,15 +73,23 @@ def _count(body: Sequence[Block], unit: Unit, language: str) -> int:
         case "characters":
             return len(text)
         case "seconds":
-            spoken = "\n\n".join(_spoken(block) for block in body if block.kind == "prose")
-            return round(60 * length(spoken) / _pace(language))
+            return round(60 * length(_spoken(body)) / _pace(language))
         case "items":
             return _items(body)
 
 
-def _spoken(block: Block) -> str:
-    text = block.text.partition("\n")[2] if _opens(block, "table_open") else block.text
-    return _SPEAKER.sub(" ", _DIRECTION.sub("", text))
+def _spoken(body: Sequence[Block]) -> str:
+    """Where cells of a table name their speakers, they are the script, and the rest is notes."""
+    prose = [block for block in body if block.kind == "prose"]
+    cells = [cell for block in prose for cell in _cells(block) if _SPEAKER.match(cell)]
+    texts = cells or ["\n".join(_cells(block)) or block.text for block in prose]
+    return _SPEAKER.sub(" ", _DIRECTION.sub("", "\n\n".join(texts)))
+
+
+def _cells(block: Block) -> list[str]:
+    """Those under a table's header."""
+    rows = dropwhile(lambda token: token.type != "tbody_open", block_tokens(block.text))
+    return [token.content for token in rows if token.type == "inline"]
 
 
 def _is_counted(block: Block, section: str) -> bool:

@@ -43,6 +43,8 @@ def test_only_what_is_spoken_takes_time():
     [
         "[A bell.] **Baker:** {}",
         "| Picture | What we hear |\n|---|---|\n| [A bell.] | **Baker:** {} |",
+        "Shot at dawn.\n\n| Picture | Words |\n|---|---|\n| A bell rings. | **Baker:** {} |",
+        "| Picture | Words |\n|---|---|\n| [A bell rings.] | {} |",
         "{}\n\n---\n\n*Its particulars are illustrative.*",
     ],
 )
