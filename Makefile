@@ -10,7 +10,7 @@ chat: $(READY)  ## Write an article in the terminal
 test: $(READY)
 	$(BIN)/pytest -q -n auto $(ARGS)
 
-test-slow: $(READY)  ## Failover with real timeouts, the fault harness on Postgres, real sites
+test-slow: $(READY)  ## Several workers on Postgres, real sites, and the longer conversations
 	$(BIN)/pytest -q -m slow $(ARGS)
 
 test-model: $(READY)  ## The tests that download and run a small open model

@@ -9,7 +9,7 @@ from tests.servers.chat import Post
 
 
 @pytest.mark.timeout(400)
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.slow)])
 async def test_nothing_is_lost_or_done_twice(seed, tmp_path):
     report = await run(seed, 5, tmp_path, publishes=False)
     assert report.problems == []

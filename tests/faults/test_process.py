@@ -79,6 +79,7 @@ async def test_a_second_process_is_refused(bot, chat, tmp_path):
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
+@pytest.mark.slow
 async def test_a_full_disk_pauses_the_work_and_loses_nothing(bot, chat, model):
     def limit_files(size):
         resource.prlimit(bot.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))

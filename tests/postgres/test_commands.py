@@ -46,6 +46,7 @@ def contents(folder):
 
 
 @pytest.mark.on("slack")
+@pytest.mark.slow
 async def test_threads_go_on_in_postgres_from_where_they_paused(team, url, tmp_path, monkeypatch):
     await team.start()
     planned, drafted = await team.ask("Bob"), await team.drafted()

@@ -12,7 +12,7 @@ from tests.faults import harness
 from tests.servers.chat import until
 from tests.servers.postgres import query
 
-pytestmark = pytest.mark.on("slack")
+pytestmark = [pytest.mark.slow, pytest.mark.on("slack")]
 
 
 async def check_drafted_once(fleet, thread):
@@ -37,7 +37,6 @@ async def thaw(bot):
     await until(lambda: "has gone to another worker" in bot.log.read_text())
 
 
-@pytest.mark.slow
 @pytest.mark.on("slack", "discord")
 async def test_a_killed_workers_turn_is_finished_within_30_seconds(fleet):
     del fleet.settings["LOOPBACK_HURRY"]
@@ -60,7 +59,7 @@ async def test_another_worker_goes_on_from_the_last_section(fleet, number):
     await check_drafted_once(fleet, thread)
 
 
-@pytest.mark.on("slack", pytest.param("discord", marks=pytest.mark.slow))
+@pytest.mark.on("slack", "discord")
 async def test_a_worker_that_thaws_changes_nothing_and_works_again(fleet):
     first = await fleet.add()
     thread, released = await fleet.in_second_section()
@@ -96,7 +95,7 @@ async def test_a_post_that_was_in_flight_at_a_takeover_is_deleted(fleet):
     assert [post.deleted for post in answers] == [False, True]
 
 
-@pytest.mark.parametrize("seconds_down", [0, pytest.param(25, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seconds_down", [0, 25])
 async def test_a_crash_of_the_database_loses_no_reply(fleet, postgres, seconds_down):
     await fleet.add()
     thread, released = await fleet.in_second_section()
@@ -122,7 +121,6 @@ async def test_a_crash_of_the_database_loses_no_reply(fleet, postgres, seconds_d
     assert [bot.exit_code for bot in fleet.bots] == [None, None]
 
 
-@pytest.mark.slow
 @pytest.mark.timeout(600)
 async def test_three_workers_pass_the_fault_harness(url, tmp_path):
     report = await harness.run(1, 8, tmp_path, processes=3, env={"COPYDESK_DATABASE_URL": url})
@@ -130,7 +128,6 @@ async def test_three_workers_pass_the_fault_harness(url, tmp_path):
     assert report.counts["articles"] >= 4
 
 
-@pytest.mark.slow
 async def test_sigterm_works_while_the_database_is_down(fleet, postgres):
     bot = await fleet.add()
     await fleet.in_second_section()

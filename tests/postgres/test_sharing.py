@@ -13,7 +13,7 @@ from tests.servers.discord import DiscordChat
 from tests.servers.model import Hang
 from tests.servers.postgres import query
 
-pytestmark = pytest.mark.on("slack")
+pytestmark = [pytest.mark.slow, pytest.mark.on("slack")]
 
 
 @pytest.mark.on("discord")

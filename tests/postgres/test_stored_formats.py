@@ -10,6 +10,7 @@ FIXTURE = HERE / "format-1/postgres"
 
 
 @pytest.mark.on("slack")
+@pytest.mark.slow
 async def test_every_thread_and_queued_job_goes_on(chat, model, url, caplog):
     query(url, (FIXTURE / "database.sql").read_text(encoding="utf-8"))
     jobs = query(url, "SELECT status::text FROM procrastinate_jobs ORDER BY id")
