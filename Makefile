@@ -11,7 +11,7 @@ test: $(READY)
 	$(BIN)/pytest -q -n auto $(ARGS)
 
 test-slow: $(READY)  ## Several workers on Postgres, real sites, and the longer conversations
-	$(BIN)/pytest -q -m slow $(ARGS)
+	$(BIN)/pytest -q -n 3 --dist loadfile -m slow $(ARGS)
 
 test-model: $(READY)  ## The tests that download and run a small open model
 	$(BIN)/pytest -q -m real_model $(ARGS)

@@ -46,7 +46,7 @@ async def test_a_killed_workers_turn_is_finished_within_30_seconds(fleet):
     killed_at = time.monotonic()
     await first.kill()
     await fleet.sees(thread, "Draft v1", seconds=30)
-    print(f"Taken over after {fleet.calls('draft')[2].started - killed_at:.1f} s")
+    print(f"Taken over after {fleet.calls('draft_section')[2].started - killed_at:.1f} s")
     await check_drafted_once(fleet, thread)
 
 
