@@ -87,7 +87,7 @@ def assert_within_limits(parts):
         assert len(f"<@{2**64 - 1}>\n{part}".encode("utf-16-le")) <= 2 * 2000
 
 
-@settings(deadline=None, max_examples=60)
+@settings(deadline=None, max_examples=60, derandomize=True)
 @given(st.lists(blocks, max_size=6).map("\n\n".join))
 def test_splitting_loses_no_text_and_breaks_no_limit(article):
     parts = split(article)
@@ -98,7 +98,7 @@ def test_splitting_loses_no_text_and_breaks_no_limit(article):
 SCRAPS = [*"\n\r\t\0 #>|-=`~*![]()\\🎉x", "```", "|-|\n", "- ", "    ", "\u2028", "long " * 150]
 
 
-@settings(deadline=None, max_examples=150)
+@settings(deadline=None, max_examples=150, derandomize=True)
 @given(st.lists(st.sampled_from(SCRAPS), max_size=40).map("".join))
 def test_broken_markdown_breaks_no_limit(text):
     assert_within_limits(split(text))

@@ -112,7 +112,7 @@ def test_harmless_code_and_addresses_are_unchanged(text):
 
 
 @given(tricky_text, st.booleans())
-@settings(max_examples=200, deadline=None)
+@settings(max_examples=200, deadline=None, derandomize=True)
 def test_no_text_pings_and_disarming_is_invisible(text, is_escaped):
     text = escape(text) if is_escaped else text
 
@@ -122,7 +122,7 @@ def test_no_text_pings_and_disarming_is_invisible(text, is_escaped):
 
 
 @given(st.lists(blocks, max_size=4).map("\n\n".join))
-@settings(max_examples=12, deadline=None)
+@settings(max_examples=12, deadline=None, derandomize=True)
 def test_splitting_breaks_no_limit_loses_no_text_and_leaves_no_ping(text):
     parts = split(text)
 
