@@ -13,6 +13,8 @@ from typing import Any, Literal
 Row = Mapping[str, Any]
 Query = Callable[[str, Sequence[object]], Awaitable[list[Row]]]
 
+ACTIVITY_SECONDS = 10  # a channel's is kept no finer, so that a burst of requests writes it once
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -185,8 +187,8 @@ class Inbox:
         await self._run(
             "INSERT INTO channels (id, place, read_until, active_at) VALUES (?, ?, ?, ?)"
             " ON CONFLICT (id) DO UPDATE SET active_at = excluded.active_at"
-            " WHERE channels.active_at < excluded.active_at",
-            *(channel, place, at, at),
+            " WHERE channels.active_at < ?",
+            *(channel, place, at, at, at - ACTIVITY_SECONDS),
         )
 
     async def channels(self) -> list[Followed]:

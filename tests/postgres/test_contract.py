@@ -100,7 +100,7 @@ async def test_an_event_is_set_aside_with_those_bound_to_it(storage):
 
 async def test_reading_positions_only_move_forward(storage):
     inbox = storage.inbox
-    for at in (10.5, 20.5):
+    for at in (10.5, 30.5):
         await inbox.join("t", place="here", is_ours=True, at=at)
         await inbox.join_channel("c", place="here", at=at)
     for until in (15.25, 12):
@@ -111,7 +111,7 @@ async def test_reading_positions_only_move_forward(storage):
     [thread], [channel] = await inbox.threads(), await inbox.channels()
     assert (thread.place, thread.is_ours, thread.read_until) == ("there", True, 15.25)
     assert thread.summary == {"title": AWKWARD}
-    assert (channel.read_until, channel.active_at) == (15.25, 20.5)
+    assert (channel.read_until, channel.active_at) == (15.25, 30.5)
 
 
 @pytest.mark.parametrize("key", [AWKWARD, "a\0b", Random(1).randbytes(4000).hex()], ids=len)
